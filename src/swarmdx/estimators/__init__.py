@@ -1,0 +1,1 @@
+"""scikit-learn classes that join an optimiser to an objective."""

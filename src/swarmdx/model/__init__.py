@@ -1,0 +1,1 @@
+"""Methods, calibration, threshold, explanations and the model file."""

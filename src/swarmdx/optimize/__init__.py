@@ -1,0 +1,1 @@
+"""One search loop and its update rules."""

@@ -1,0 +1,1 @@
+"""The five studies: protocols and published numbers."""

@@ -1,0 +1,1 @@
+"""Nested validation, baselines, resume, and the results as plain data."""

@@ -1,0 +1,1 @@
+"""Each command's steps, joined, and the writing of its outputs."""
