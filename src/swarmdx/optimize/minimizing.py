@@ -1,0 +1,84 @@
+"""Minimising a Python function."""
+
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from swarmdx.optimize.base import Optimizer
+from swarmdx.optimize.checks import RandomState
+from swarmdx.optimize.search import Search
+
+if TYPE_CHECKING:
+    from scipy.optimize import OptimizeResult
+
+DEFAULT_ITERATIONS = 500
+
+
+def minimize(
+    f: Callable[[np.ndarray], ArrayLike],
+    bounds: ArrayLike,
+    optimizer: str | Optimizer = "pso",
+    *,
+    population: int = 30,
+    iterations: int | None = None,
+    max_evaluations: int | None = None,
+    patience: int | None = None,
+    start: ArrayLike | None = None,
+    vectorized: bool = False,
+    random_state: RandomState = None,
+) -> "OptimizeResult":
+    """Minimise `f` over a box.
+
+    >>> result = minimize(lambda x: (x[0] - 80) ** 2 + (x[1] - 5) ** 2, [(0, 100)] * 2, random_state=0)
+    >>> result.x.round(3).tolist()
+    [80.0, 5.0]
+
+    Parameters
+    ----------
+    f : callable
+        Maps a point of shape (D,) to its cost. NaN counts as +infinity.
+    iterations : int, optional
+        By default as many as `max_evaluations` pays for, or 500 without a budget.
+    vectorized : bool
+        If true, `f` maps an (m, D) array, one point a row, to m costs. This is much faster.
+    bounds, optimizer, population, max_evaluations, patience, start, random_state
+        As for `Search`.
+
+    Returns
+    -------
+    scipy.optimize.OptimizeResult
+        With `x`, `fun`, `nfev`, `nit`, `success`, `message`, and `history`: the best cost after the
+        initial population and after each iteration, reached at `history_nfev` evaluations.
+    """
+    from scipy.optimize import OptimizeResult  # slow to import, and the estimators do without it
+
+    if iterations is None and max_evaluations is None:
+        iterations = DEFAULT_ITERATIONS
+    search = Search(
+        bounds,
+        optimizer,
+        population=population,
+        iterations=iterations,
+        max_evaluations=max_evaluations,
+        patience=patience,
+        start=start,
+        random_state=random_state,
+    )
+    while not search.done:
+        points = search.ask()
+        search.tell(f(points) if vectorized else [np.squeeze(f(point)) for point in points])
+
+    success = search.best_cost < math.inf
+    return OptimizeResult(
+        x=search.best_x,
+        fun=search.best_cost,
+        nfev=search.nfev,
+        nit=len(search.history) - 1,
+        history=np.array(search.history),
+        history_nfev=np.array(search.history_nfev),
+        success=success,
+        message="The search ended normally." if success else "Every evaluation gave NaN or infinity.",
+    )

@@ -1,0 +1,220 @@
+"""The ask/tell loop under every optimiser: bounds, budget, ties, failures, early stopping and history."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from swarmdx.errors import InputError
+from swarmdx.optimize.base import Moves, Optimizer, Swarm
+from swarmdx.optimize.batch import TIE_TOLERANCE, Batch
+from swarmdx.optimize.checks import RandomState, as_box, as_generator, as_numbers, check_count
+from swarmdx.optimize.registry import make_optimizer
+
+
+class Search:
+    """One minimisation, whose points the caller scores.
+
+    >>> search = Search([(-5, 5), (-5, 5)], "gwo", population=10, iterations=20, random_state=0)
+    >>> while not search.done:
+    ...     points = search.ask()
+    ...     search.tell((points**2).sum(axis=1))
+    >>> search.nfev
+    210
+
+    Parameters
+    ----------
+    bounds : list of (low, high)
+        One pair for each parameter. Equal values fix that parameter.
+    optimizer : str or Optimizer
+        A name from `OPTIMIZERS`, or a configured instance.
+    population : int
+        The number of individuals.
+    iterations : int or None
+        Moves after the initial population. None takes as many as `max_evaluations` pays for.
+    max_evaluations : int, optional
+        Never exceeded. The optimiser's schedule is shortened to fit, and the last batch is cut.
+    patience : int, optional
+        Stop after this many iterations in a row without a lower cost.
+    start : array of shape (k, D), optional
+        Points that replace the first k of the initial population.
+    random_state : int, Generator, RandomState or None
+
+    Attributes
+    ----------
+    done : bool
+        True once there is nothing left to ask.
+    best_x, best_index
+        The best point, and its position in the order of all evaluations.
+    best_cost : float
+        The lowest cost seen. The winner of a tie costs within 1e-12 of it.
+    nfev : int
+        The number of points scored.
+    history, history_nfev : list
+        `best_cost` and `nfev` after the initial population and after each iteration.
+    """
+
+    def __init__(
+        self,
+        bounds: ArrayLike,
+        optimizer: str | Optimizer,
+        *,
+        population: int,
+        iterations: int | None,
+        max_evaluations: int | None = None,
+        patience: int | None = None,
+        start: ArrayLike | None = None,
+        random_state: RandomState = None,
+    ) -> None:
+        self.optimizer = make_optimizer(optimizer)
+        check_count(
+            f"The population of {type(self.optimizer).__name__}", population, self.optimizer.min_population
+        )
+        _check_limits(iterations, max_evaluations, patience)
+        self.rng = as_generator(random_state)
+        self.done = False
+        self.nfev = 0
+        self.best_cost = math.inf
+        self.best_index = -1
+        self.history: list[float] = []
+        self.history_nfev: list[int] = []
+        self._best_tie: float | None = None
+        self._budget = max_evaluations
+        self._patience = patience
+        self._swarm = Swarm(*as_box(bounds), population, iterations or 0, self.rng)
+        self._low = self._high = np.empty((0, 0))
+        self._moves: Moves | None = None
+
+        points = self.optimizer.initial(self._swarm)
+        if start is not None:
+            _place_start(points, start)
+        if max_evaluations is not None:
+            per_iteration = self.optimizer.evaluations_per_iteration(population)
+            affordable = max(0, math.ceil((max_evaluations - len(points)) / per_iteration))
+            self._swarm.iterations = affordable if iterations is None else min(iterations, affordable)
+        self._offer(points)
+
+    @property
+    def best_x(self) -> np.ndarray:
+        """The best point so far."""
+        if not self.nfev:
+            raise InputError("There is no best point before the first tell().")
+        return self._swarm.best_x
+
+    def ask(self) -> np.ndarray:
+        """The points to score next, as an (m, D) array inside the bounds."""
+        self._require_running()
+        return self._points.copy()
+
+    def tell(self, costs: ArrayLike, ties: ArrayLike | None = None) -> None:
+        """Take one cost for each point asked; NaN counts as +infinity.
+
+        Among costs equal within 1e-12, the point with the smaller value in `ties` is the better.
+        """
+        self._require_running()
+        if self.nfev and (ties is None) != (self._best_tie is None):
+            raise InputError("Give ties with every batch of a search, or with none.")
+        batch = Batch(
+            self._points,
+            self._one_per_point(costs, "cost"),
+            None if ties is None else self._one_per_point(ties, "tie value"),
+        )
+        self._update_best(batch)
+        self.nfev += len(batch.costs)
+
+        completed = self._swarm.completed
+        points = None if self.nfev == self._budget else self._advance(batch)
+        if points is None or not self.history or self._swarm.completed > completed:
+            self.history.append(self.best_cost)
+            self.history_nfev.append(self.nfev)
+            if points is None or self._stalled():
+                self.done = True
+                return
+        self._offer(points)
+
+    def _require_running(self) -> None:
+        if self.done:
+            raise InputError("This search has finished. Check `done` before ask() and tell().")
+
+    def _one_per_point(self, values: ArrayLike, what: str) -> np.ndarray:
+        numbers = as_numbers(values, f"Each {what} must be a number")
+        if numbers.shape != (len(self._points),):
+            raise InputError(
+                f"Expected one {what} for each of {len(self._points)} points, "
+                f"but got an array of shape {numbers.shape}."
+            )
+        return np.fmin(numbers, math.inf)  # fmin passes over NaN, which so becomes infinity
+
+    def _update_best(self, batch: Batch) -> None:
+        row = batch.costs.argmin()
+        lowest = batch.costs.item(row)
+        better = lowest < self.best_cost or not self.nfev
+        if batch.ties is not None:
+            reach = min(lowest, self.best_cost) + TIE_TOLERANCE
+            tied = (batch.costs <= reach).nonzero()[0]
+            if not len(tied):
+                return
+            row = tied[batch.ties[tied].argmin()]
+            tie = batch.ties.item(row)
+            better = self._best_tie is None or self.best_cost > reach or tie < self._best_tie
+            if better:
+                self._best_tie = tie
+        if better:
+            self._swarm.best_x = batch.points[row].copy()
+            self.best_index = self.nfev + int(row)
+        self.best_cost = min(lowest, self.best_cost)
+
+    def _advance(self, batch: Batch) -> np.ndarray | None:
+        """The rule's next points, or None when its schedule is over."""
+        try:
+            if self._moves is not None:
+                return self._moves.send(batch)
+            self._moves = self.optimizer.moves(self._swarm, batch)
+            return next(self._moves)
+        except StopIteration:
+            return None
+
+    def _stalled(self) -> bool:
+        if self._patience is None or len(self.history) <= self._patience:
+            return False
+        noise = 0.0 if self._best_tie is None else TIE_TOLERANCE
+        return self.history[-1 - self._patience] <= self.best_cost + noise
+
+    def _offer(self, points: np.ndarray) -> None:
+        """Cut `points` to the budget, clip them to the box and hold them for ask()."""
+        if self._budget is not None:
+            points = points[: self._budget - self.nfev]
+        if points.shape != self._low.shape:
+            self._tile_bounds(points.shape)
+        clipped = np.fmax(points, self._low)
+        self._points = np.fmin(clipped, self._high, out=clipped)
+
+    def _tile_bounds(self, shape: tuple[int, ...]) -> None:
+        """Repeat the bounds for every row: NumPy clips equal shapes much faster than it broadcasts."""
+        if shape[1:] != self._swarm.low.shape or not shape[0]:
+            raise InputError(
+                f"{type(self.optimizer).__name__} proposed an array of shape {shape}. "
+                f"It must have at least one row, and {self._swarm.dimensions} columns."
+            )
+        self._low = self._swarm.low[None].repeat(shape[0], axis=0)
+        self._high = self._swarm.high[None].repeat(shape[0], axis=0)
+
+
+def _check_limits(iterations: int | None, max_evaluations: int | None, patience: int | None) -> None:
+    if iterations is None and max_evaluations is None:
+        raise InputError("The search would never end. Give iterations or max_evaluations.")
+    if iterations is not None:
+        check_count("iterations", iterations, 0)
+    if max_evaluations is not None:
+        check_count("max_evaluations", max_evaluations, 1)
+    if patience is not None:
+        check_count("patience", patience, 1)
+
+
+def _place_start(points: np.ndarray, start: ArrayLike) -> None:
+    count, dimensions = points.shape
+    expected = f"start must hold at most {count} points of {dimensions} finite numbers each"
+    given = np.atleast_2d(as_numbers(start, expected))
+    if given.shape[1:] != (dimensions,) or len(given) > count or not np.isfinite(given).all():
+        raise InputError(f"{expected}; it has the shape {given.shape}.")
+    points[: len(given)] = given
