@@ -1,0 +1,84 @@
+"""Measures of one set of predictions. What is undefined is NaN, never a guess."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Any:
+    """Division in which 0/0 is quietly NaN."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return np.divide(numerator, denominator, dtype=float)
+
+
+def defined_mean(values: np.ndarray, axis: int = 0) -> Any:
+    """The mean of the values that are not NaN; NaN where there are none."""
+    return ratio(np.nansum(values, axis=axis), np.sum(~np.isnan(values), axis=axis))
+
+
+def confusion_matrix(y: np.ndarray, predicted: np.ndarray, n_classes: int) -> np.ndarray:
+    """Counts of class codes, with the true class in rows and the predicted one in columns."""
+    cells = np.ravel(y * n_classes + predicted)
+    return np.bincount(cells, minlength=n_classes**2).reshape(n_classes, n_classes)
+
+
+def confusion_cells(case: np.ndarray, called: np.ndarray) -> np.ndarray:
+    """Whether each row is a true positive, false positive, false negative or true negative (first axis)."""
+    return np.stack([case & called, ~case & called, case & ~called, ~case & ~called])
+
+
+def proportions(tp: Any, fp: Any, fn: Any, tn: Any) -> dict[str, tuple[Any, Any]]:
+    """The numerator and denominator of each measure that is a plain share of rows."""
+    return {
+        "accuracy": (tp + tn, tp + fp + fn + tn),
+        "sensitivity": (tp, tp + fn),
+        "specificity": (tn, tn + fp),
+        "ppv": (tp, tp + fp),
+        "npv": (tn, tn + fn),
+    }
+
+
+def rates(tp: Any, fp: Any, fn: Any, tn: Any) -> dict[str, Any]:
+    """Accuracy, sensitivity, specificity, PPV, NPV, F1 and Youden's index, from counts or arrays of them."""
+    found = {name: ratio(*parts) for name, parts in proportions(tp, fp, fn, tn).items()}
+    found["f1"] = ratio(2 * tp, 2 * tp + fp + fn)
+    found["youden"] = found["sensitivity"] + found["specificity"] - 1
+    return found
+
+
+def classification_metrics(y: ArrayLike, predicted: ArrayLike) -> dict[str, float]:
+    """The measures of `rates` for two-class labels, where 1 is the positive class."""
+    cells = confusion_cells(np.asarray(y) == 1, np.asarray(predicted) == 1)
+    return {name: float(value) for name, value in rates(*cells.sum(axis=1)).items()}
+
+
+def share_below(values: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """For each value, the share of `others` below it, with ties counting a half."""
+    ordered = np.sort(others)
+    return ratio(
+        ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right"), 2 * len(others)
+    )
+
+
+def auc(y: ArrayLike, score: ArrayLike) -> float:
+    """The chance that a case (y is 1) scores above a control. A value below 0.5 is never flipped."""
+    case, score = np.asarray(y) == 1, np.asarray(score)
+    return float(ratio(share_below(np.sort(score[case]), score[~case]).sum(), case.sum()))
+
+
+def judged_classes(n_classes: int) -> range:
+    """The classes that are each judged against the rest: the positive one of two, or else all."""
+    return range(1, 2) if n_classes == 2 else range(n_classes)
+
+
+def macro_auc(y: np.ndarray, probabilities: np.ndarray) -> float:
+    """The AUC of (n, k) probabilities, averaged over the judged classes."""
+    each = [auc(y == code, probabilities[:, code]) for code in judged_classes(probabilities.shape[1])]
+    return float(defined_mean(np.array(each)))
+
+
+def macro_brier(y: np.ndarray, probabilities: np.ndarray) -> float:
+    """The Brier score of (n, k) probabilities, averaged over the judged classes."""
+    codes = judged_classes(probabilities.shape[1])
+    return float(np.mean((probabilities[:, codes] - (y[:, None] == codes)) ** 2))
