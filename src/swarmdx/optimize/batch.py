@@ -64,6 +64,8 @@ class Batch:
         return np.lexsort((self.ties, level))
 
     def standing(self) -> np.ndarray:
-        """For each row, how many rows are strictly better."""
-        rivals = Batch(self.points, self.costs[:, None], None if self.ties is None else self.ties[:, None])
-        return rivals.beats(self).sum(axis=0)
+        """Each row's place from 0, the best. Equal rows share a place."""
+        order = self.order()
+        places = np.zeros(len(self), dtype=np.intp)
+        places[order[1:]] = self[order[:-1]].beats(self[order[1:]]).cumsum()
+        return places

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,7 +18,7 @@ DEFAULT_ITERATIONS = 500
 
 
 def minimize(
-    f: Callable[[np.ndarray], ArrayLike],
+    f: Callable[[np.ndarray], Any],
     bounds: ArrayLike,
     optimizer: str | Optimizer = "pso",
     *,
@@ -69,7 +69,7 @@ def minimize(
     )
     while not search.done:
         points = search.ask()
-        search.tell(f(points) if vectorized else [np.squeeze(f(point)) for point in points])
+        search.tell(f(points) if vectorized else [f(point) for point in points])
 
     success = search.best_cost < math.inf
     return OptimizeResult(

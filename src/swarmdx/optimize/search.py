@@ -138,6 +138,8 @@ class Search:
 
     def _one_per_point(self, values: ArrayLike, what: str) -> np.ndarray:
         numbers = as_numbers(values, f"Each {what} must be a number")
+        if numbers.shape[1:] == (1,):
+            numbers = numbers[:, 0]
         if numbers.shape != (len(self._points),):
             raise InputError(
                 f"Expected one {what} for each of {len(self._points)} points, "

@@ -54,7 +54,7 @@ class Bee(Optimizer):
                 yield from _try_neighbours(sources, (visits > visit).nonzero()[0], failures, rng)
 
             if failures.max() > limit:
-                exhausted = failures.argmax(keepdims=True)
+                exhausted = failures.argmax(axis=0, keepdims=True)
                 sources[exhausted] = yield swarm.uniform(1)
                 failures[exhausted] = 0
 

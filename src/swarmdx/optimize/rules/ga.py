@@ -69,7 +69,7 @@ class GA(Optimizer):
 
     def _cross(self, genes: np.ndarray, rng: np.random.Generator) -> None:
         size, dimensions = genes.shape
-        mothers = 2 * (rng.random(size // 2) < self.crossover).nonzero()[0]
+        mothers = 2 * np.flatnonzero(rng.random(size // 2) < self.crossover)
         cuts = rng.integers(self.bits * dimensions + 1, size=(2, len(mothers)))
         swapped = (genes[mothers] ^ genes[mothers + 1]) & self.segments(cuts, dimensions)
         genes[mothers] ^= swapped
@@ -77,7 +77,7 @@ class GA(Optimizer):
 
     def _mutate(self, genes: np.ndarray, rng: np.random.Generator) -> None:
         size, dimensions = genes.shape
-        mutants = (rng.random(size) < self.mutation).nonzero()[0]
+        mutants = np.flatnonzero(rng.random(size) < self.mutation)
         if self.mutation_span == "string":
             cuts = rng.integers(self.bits * dimensions + 1, size=(2, len(mutants)))
         else:

@@ -43,8 +43,10 @@ class GWO(Optimizer):
 
 def hunt(x: np.ndarray, leaders: np.ndarray, a: float, r1: np.ndarray, r2: np.ndarray) -> np.ndarray:
     """The wolves' new positions, from draws of shape (3, N, D)."""
-    distances = np.abs(r2 * (2 * leaders[:, None]) - x)
-    return (leaders.sum(axis=0) - 2 * a * ((r1 - 0.5) * distances).sum(axis=0)) / 3
+    L = leaders[:, None].repeat(len(x), axis=1)
+    A, C = (r1 - 0.5) * (2 * a), 2 * r2
+    Y = L - A * np.abs(C * L - x)
+    return (Y[0] + Y[1] + Y[2]) / 3
 
 
 def ranked_leaders(leaders: Batch, wolves: Batch) -> Batch:
