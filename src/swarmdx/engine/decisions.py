@@ -1,0 +1,75 @@
+"""Sums over a fitted SVM's support vectors, in double precision. A row's result never depends on its batch."""
+
+import numpy as np
+
+from swarmdx.engine.compiler import compiled
+from swarmdx.engine.distances import BLOCK, all_columns, fill_distances, pack, padded
+from swarmdx.engine.simd import LANES, aligned, expm1, full_like, load, store, total
+
+
+def kernel_sums(
+    vectors: np.ndarray, coefficients: np.ndarray, gamma: float, manhattan: bool, X: np.ndarray
+) -> np.ndarray:
+    """For each row of X and each row of `coefficients`: the sum of coefficient * (kernel - 1) over `vectors`."""
+    sums = np.empty((len(X), len(coefficients)))
+    _sum_kernels(*_laid_out(vectors, coefficients, X), float(gamma), manhattan, sums)
+    return sums
+
+
+def removal_costs(vectors: np.ndarray, coefficients: np.ndarray, gamma: float) -> np.ndarray:
+    """For each column j, a'(K - K_j)a / 2 summed over the rows a of `coefficients`, where K_j is K without j."""
+    costs = np.zeros(vectors.shape[1])
+    _sum_removals(*_laid_out(vectors, coefficients, vectors), float(gamma), costs)
+    return costs
+
+
+def _laid_out(vectors: np.ndarray, coefficients: np.ndarray, X: np.ndarray) -> tuple[np.ndarray, ...]:
+    weights = aligned((len(coefficients), padded(len(vectors))), np.float64)
+    weights[:, : len(vectors)] = coefficients
+    rows, scratch = np.array(X, dtype=np.float64, order="C"), aligned((1, weights.shape[1]), np.float64)
+    return pack(vectors, np.float64), weights, rows, all_columns(X), scratch
+
+
+@compiled
+def _sum_kernels(
+    points: np.ndarray,
+    weights: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    kernel: np.ndarray,
+    gamma: float,
+    manhattan: bool,
+    out: np.ndarray,
+) -> None:
+    for row in range(len(rows)):
+        fill_distances(kernel, points, rows[row : row + 1], columns, manhattan)
+        for start in range(0, kernel.shape[1], LANES):
+            store(kernel, (0, start), expm1(load(kernel, (0, start)) * -gamma))
+        for pair in range(len(weights)):
+            sums = full_like(kernel, 0.0)
+            for start in range(0, kernel.shape[1], LANES):
+                sums += load(kernel, (0, start)) * load(weights, (pair, start))
+            out[row, pair] = total(sums)
+
+
+@compiled
+def _sum_removals(
+    points: np.ndarray,
+    weights: np.ndarray,
+    rows: np.ndarray,
+    columns: np.ndarray,
+    distances: np.ndarray,
+    gamma: float,
+    out: np.ndarray,
+) -> None:
+    for row in range(len(rows)):
+        fill_distances(distances, points, rows[row : row + 1], columns, False)
+        for start in range(0, distances.shape[1], LANES):
+            distance, products = load(distances, (0, start)), full_like(distances, 0.0)
+            for pair in range(len(weights)):
+                products += load(weights, (pair, start)) * weights[pair, row]
+            whole = expm1(distance * -gamma)
+            for column in columns:
+                part = load(points, (start // BLOCK, column, start % BLOCK)) - rows[row, column]
+                without = expm1(max(distance - part * part, 0.0) * -gamma)
+                out[column] += total(products * (whole - without)) / 2

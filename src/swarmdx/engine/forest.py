@@ -1,0 +1,211 @@
+"""Breiman's random forest on binned columns: Gini importances and class probabilities, with no trees kept.
+
+Each tree takes a bootstrap sample, and each split is the best on sqrt(d) columns that vary in the node.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from swarmdx.engine.compiler import compiled, inlined
+from swarmdx.engine.simd import lowest_bit
+
+_BINS = 256
+_LEAF = 2**32 - 1
+
+
+class Forest(NamedTuple):
+    importances: np.ndarray  # (trees, d): each tree's decrease in impurity, by column
+    votes: np.ndarray  # (rows, classes): summed class shares from the trees that did not see the row
+
+
+class _Tree(NamedTuple):
+    column: np.ndarray
+    cut: np.ndarray  # bins up to this go left
+    left: np.ndarray  # the right child follows the left
+    shares: np.ndarray  # (nodes, classes)
+    span: np.ndarray  # (nodes, 3): start and end in `order`, and depth
+
+
+class _Scratch(NamedTuple):
+    order: np.ndarray  # the sampled rows, each node's together
+    drawn: np.ndarray  # how often each row is in the sample
+    totals: np.ndarray  # by class, in the node
+    below: np.ndarray  # by class, left of a cut
+    histogram: np.ndarray
+    occupied: np.ndarray  # one bit for each bin of the histogram
+    shuffled: np.ndarray  # the columns
+    state: np.ndarray  # of the random generator
+
+
+def bin_columns(X: np.ndarray, training: int | None = None) -> np.ndarray:
+    """Codes (d, n) from 0 to 255 that keep each column's order, with edges from the first `training` rows."""
+    columns = np.array(X.T, dtype=np.float64, order="C")
+    codes = np.empty(columns.shape, np.uint8)
+    _encode(columns, np.sort(columns[:, :training], axis=1), np.empty(_BINS), codes)
+    return codes
+
+
+def grow_forest(
+    codes: np.ndarray, y: np.ndarray, trees: int, seed: int, max_depth: int | None = None
+) -> Forest:
+    """Grow on the first len(y) binned rows; any further rows are new. More trees extend the same forest."""
+    n, classes, nodes = len(y), y.max() + 1, 2 * len(y) + 1
+    forest = Forest(np.zeros((trees, len(codes))), np.zeros((codes.shape[1], classes)))
+    column, cut, left = np.empty((3, nodes), np.uint32)
+    tree = _Tree(column, cut, left, np.empty((nodes, classes)), np.empty((nodes, 3), np.intp))
+    work = _Scratch(
+        order=np.empty(n, np.uint32),
+        drawn=np.empty(n),
+        totals=np.empty(classes),
+        below=np.empty(classes),
+        histogram=np.zeros((_BINS, classes)),
+        occupied=np.zeros(_BINS // 64, np.uint64),
+        shuffled=np.arange(len(codes)),
+        state=np.random.SeedSequence(seed).generate_state(1, np.uint64),
+    )
+    _grow(np.ascontiguousarray(codes), y.astype(np.uint32), max_depth or n, tree, work, forest)
+    return forest
+
+
+def importances(forest: Forest) -> np.ndarray:
+    """Gini importances that sum to 1, every tree counting alike."""
+    by_tree = forest.importances.sum(axis=1)
+    summed = (forest.importances / np.where(by_tree > 0, by_tree, 1)[:, None]).sum(axis=0)
+    return summed / summed.sum() if summed.any() else np.full(len(summed), 1 / len(summed))
+
+
+@compiled
+def _encode(columns: np.ndarray, ordered: np.ndarray, edges: np.ndarray, codes: np.ndarray) -> None:
+    n = ordered.shape[1]
+    for column in range(len(columns)):
+        distinct = 1
+        for row in range(1, n):
+            distinct += ordered[column, row] > ordered[column, row - 1]
+        # Half of the edges follow the rows and half the distinct values, so that a thin tail keeps some detail.
+        edges[:] = np.inf
+        count = seen = 0
+        for row in range(1, n):
+            if ordered[column, row] > ordered[column, row - 1]:
+                seen += 1
+                if distinct <= _BINS or (row / n + seen / distinct) * (_BINS / 2) >= count + 1:
+                    edges[count] = ordered[column, row] / 2 + ordered[column, row - 1] / 2
+                    count += 1
+        for row in range(columns.shape[1]):
+            code, stride = 0, _BINS // 2
+            while stride:
+                code += stride * (edges[code + stride - 1] < columns[column, row])
+                stride //= 2
+            codes[column, row] = code
+
+
+@inlined
+def _below(state: np.ndarray, limit: int) -> int:
+    """A random integer from 0 to limit - 1, from the high bits of Knuth's 64-bit congruential generator."""
+    state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    return ((state[0] >> np.uint64(32)) * np.uint64(limit)) >> np.uint64(32)
+
+
+@compiled
+def _grow(
+    codes: np.ndarray, y: np.ndarray, max_depth: int, tree: _Tree, work: _Scratch, forest: Forest
+) -> None:
+    n = len(y)
+    column, cut, left, shares, _ = tree
+    for number in range(len(forest.importances)):
+        work.drawn[:] = 0.0
+        for _ in range(n):
+            work.drawn[_below(work.state, n)] += 1.0
+        _grow_tree(codes, y, max_depth, tree, work, forest.importances[number])
+        for row in range(codes.shape[1]):
+            if row < n and work.drawn[row] > 0:
+                continue
+            node = np.uint32(0)
+            while column[node] != _LEAF:
+                node = np.uint32(left[node] + (codes[column[node], row] > cut[node]))
+            for label in range(shares.shape[1]):
+                forest.votes[row, label] += shares[node, label]
+
+
+@inlined
+def _grow_tree(
+    codes: np.ndarray, y: np.ndarray, max_depth: int, tree: _Tree, work: _Scratch, gains: np.ndarray
+) -> None:
+    column, cut, left, shares, span = tree
+    order, drawn, totals = work.order, work.drawn, work.totals
+    size = 0
+    for row in range(len(y)):
+        order[size] = row
+        size += drawn[row] > 0
+    span[0, 0], span[0, 1], span[0, 2] = 0, size, 0
+    node, nodes = -1, 1
+    while node + 1 < nodes:
+        node += 1
+        start, end, depth = span[node, 0], span[node, 1], span[node, 2]
+        rows = order[start:end]
+        totals[:] = 0.0
+        weight = squares = 0.0
+        for row in rows:
+            totals[y[row]] += drawn[row]
+            weight += drawn[row]
+        for label in range(len(totals)):
+            shares[node, label] = totals[label] / weight
+            squares += totals[label] ** 2
+        column[node] = _LEAF
+        if squares == weight**2 or depth == max_depth:
+            continue
+        purity, chosen, at = _best_split(codes, y, rows, weight, work)
+        if purity < 0:
+            continue
+        column[node], cut[node], left[node] = chosen, at, nodes
+        gains[chosen] += max(purity - squares / weight, 0.0)
+        middle = 0
+        for place in range(len(rows)):
+            row = rows[place]
+            rows[place], rows[middle] = rows[middle], row
+            middle += codes[chosen, row] <= at
+        span[nodes, 0], span[nodes, 1], span[nodes, 2] = start, start + middle, depth + 1
+        span[nodes + 1, 0], span[nodes + 1, 1], span[nodes + 1, 2] = start + middle, end, depth + 1
+        nodes += 2
+
+
+@inlined
+def _best_split(
+    codes: np.ndarray, y: np.ndarray, rows: np.ndarray, weight: float, work: _Scratch
+) -> tuple[float, int, int]:
+    """The purest split on a random few columns, as (purity, column, last bin on the left); purity -1 if none."""
+    _, drawn, totals, below, histogram, occupied, shuffled, state = work
+    best, best_column, best_cut = -1.0, 0, 0
+    tries = max(int(np.sqrt(len(codes))), 1)
+    for draw in range(len(codes)):
+        other = draw + np.intp(_below(state, len(codes) - draw))
+        shuffled[draw], shuffled[other] = shuffled[other], shuffled[draw]
+        column = shuffled[draw]
+        for row in rows:
+            code = codes[column, row]
+            histogram[code, y[row]] += drawn[row]
+            occupied[code >> 6] |= np.uint64(1) << np.uint64(code & 63)
+        # Sweep the occupied bins only, clearing them for the next column.
+        below[:] = 0.0
+        weight_below, added, previous = 0.0, 0.0, -1
+        for word in range(len(occupied)):
+            bits, occupied[word] = occupied[word], 0
+            while bits:
+                code = 64 * word + lowest_bit(bits)
+                bits &= bits - np.uint64(1)
+                squares_below = squares_above = added = 0.0
+                for label in range(len(totals)):
+                    squares_below += below[label] ** 2
+                    squares_above += (totals[label] - below[label]) ** 2
+                    added += histogram[code, label]
+                    below[label] += histogram[code, label]
+                    histogram[code, label] = 0.0
+                if previous >= 0:
+                    purity = squares_below / weight_below + squares_above / (weight - weight_below)
+                    if purity > best:
+                        best, best_column, best_cut = purity, column, (previous + code - 1) // 2
+                weight_below, previous = weight_below + added, code
+        tries -= added < weight
+        if tries == 0:
+            break
+    return best, best_column, best_cut

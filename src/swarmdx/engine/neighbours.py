@@ -1,0 +1,123 @@
+"""Nearest neighbours by class. Of equally near rows, the one listed first in the training set wins.
+
+Each vector lane follows one test row and keeps its k nearest in order, so no step needs a sort.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from swarmdx.engine.compiler import compiled
+from swarmdx.engine.distances import BLOCK, all_columns, fill_distances, pack, single_precision
+from swarmdx.engine.folds import Folds
+from swarmdx.engine.simd import LANES, aligned, any_lane, full_like, load, store, where
+from swarmdx.engine.threads import share_out
+
+# Training rows taken at once: their distances to one block of test rows stay in the fastest cache.
+_CHUNK = 32
+
+
+class _Scratch(NamedTuple):
+    distances: np.ndarray
+    nearest: np.ndarray  # (k, lanes): the smallest distances so far, in order
+    classes: np.ndarray  # their classes
+    hits: np.ndarray  # the rows of a chunk that are near enough to matter
+
+
+def _scratch(k: int) -> _Scratch:
+    nearest, classes = aligned((2, k, BLOCK), np.float32)
+    return _Scratch(aligned((_CHUNK, BLOCK), np.float32), nearest, classes, np.empty(_CHUNK, np.uint32))
+
+
+class CrossValidatedNeighbours:
+    """Counts each test row's k nearest training rows, for batches of feature masks."""
+
+    def __init__(self, X: np.ndarray, y: np.ndarray, folds: Folds, k: int, *, threads: int = 1) -> None:
+        self._rows, self._y = single_precision(X), np.ascontiguousarray(y, dtype=np.intp)
+        self._edges, self._k, self._threads = folds.edges, k, threads
+        self._trains = [np.repeat(np.arange(len(X)), counts.astype(np.intp)) for counts in folds.counts]
+        self._tests = [
+            pack(self._rows[test], np.float32) for test in np.split(folds.test_rows, folds.edges[1:-1])
+        ]
+
+    def votes(self, masks: np.ndarray) -> np.ndarray:
+        """Return (masks, test rows, classes)."""
+        votes = np.zeros((len(masks), self._edges[-1], self._y.max() + 1))
+        columns = np.nonzero(masks)[1].astype(np.uint32)
+        ends = np.cumsum(np.append(0, masks.sum(axis=1)))
+
+        def task(_thread: int, batch: np.ndarray) -> None:
+            scratch = _scratch(self._k)
+            for train, test, start, end in zip(
+                self._trains, self._tests, self._edges, self._edges[1:], strict=False
+            ):
+                _vote(
+                    self._rows[train], self._y[train], test, columns, ends, batch, scratch, votes, start, end
+                )
+
+        share_out(task, len(masks), self._threads)
+        return votes
+
+
+def neighbour_votes(stored: np.ndarray, labels: np.ndarray, k: int, X: np.ndarray) -> np.ndarray:
+    """The votes (rows of X, classes) of the k nearest stored rows."""
+    votes = np.zeros((1, len(X), labels.max() + 1))
+    points = pack(single_precision(X, stored), np.float32)
+    scratch = _scratch(k)
+    ends, batch = np.array([0, X.shape[1]]), np.arange(1)
+    _vote(
+        single_precision(stored),
+        labels.astype(np.intp),
+        points,
+        all_columns(X),
+        ends,
+        batch,
+        scratch,
+        votes,
+        0,
+        len(X),
+    )
+    return votes[0]
+
+
+@compiled
+def _vote(
+    train: np.ndarray,
+    labels: np.ndarray,
+    points: np.ndarray,
+    columns: np.ndarray,
+    ends: np.ndarray,
+    batch: np.ndarray,
+    scratch: _Scratch,
+    votes: np.ndarray,
+    start: int,
+    end: int,
+) -> None:
+    """Add to votes[mask, start:end] for each mask of the batch, whose columns lie between its `ends`."""
+    distances, nearest, classes, hits = scratch
+    k = len(nearest)
+    for mask in batch:
+        used = columns[ends[mask] : ends[mask + 1]]
+        for block in range(len(points)):
+            tests = min(end - start - block * BLOCK, BLOCK)
+            nearest[:], classes[:] = np.inf, 0.0
+            for first in range(0, len(train), _CHUNK):
+                chunk = train[first : first + _CHUNK]
+                fill_distances(distances, points[block : block + 1], chunk, used, False)
+                for lane in range(0, tests, LANES):
+                    limit, count = load(nearest, (k - 1, lane)), 0
+                    for row in range(len(chunk)):
+                        hits[count] = row
+                        count += any_lane(load(distances, (row, lane)) < limit)
+                    for hit in range(count):
+                        distance = carried = load(distances, (hits[hit], lane))
+                        label = full_like(classes, labels[first + hits[hit]])
+                        for rank in range(k):
+                            held, held_label = load(nearest, (rank, lane)), load(classes, (rank, lane))
+                            nearer = distance < held
+                            store(nearest, (rank, lane), where(nearer, carried, held))
+                            store(classes, (rank, lane), where(nearer, label, held_label))
+                            carried, label = where(nearer, held, carried), where(nearer, held_label, label)
+            for rank in range(min(k, len(train))):
+                for test in range(tests):
+                    votes[mask, start + block * BLOCK + test, int(classes[rank, test])] += 1

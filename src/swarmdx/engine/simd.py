@@ -1,0 +1,258 @@
+"""Vectors of 16 numbers for use inside compiled functions.
+
+LLVM will not vectorise an arg-max or an exponential by itself. With these types a kernel says what it wants,
+and LLVM maps it to whatever registers the processor has. Arithmetic and comparisons work lane by lane, and a
+scalar operand is broadcast. Values must not be NaN, and loads and stores are not bounds-checked.
+"""
+
+import operator
+from collections.abc import Callable
+from math import prod
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+
+LANES = 16
+TAG_LIMIT = 4096
+_FLAGS = ("nnan", "nsz", "contract")
+_INT32 = ir.IntType(32)
+
+
+class Vector(types.Type):
+    def __init__(self, dtype: Any) -> None:
+        self.dtype = dtype
+        super().__init__(name=f"Vector({dtype})")
+
+
+@register_model(Vector)
+class _VectorModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, vector: Vector) -> None:
+        super().__init__(manager, vector, ir.VectorType(manager.lookup(vector.dtype).get_value_type(), LANES))
+
+
+def _as_vector(context: Any, builder: Any, value: Any, given: Any, wanted: Vector) -> Any:
+    if isinstance(given, Vector):
+        return value
+    empty = context.get_value_type(wanted)(ir.Undefined)
+    first = builder.insert_element(empty, context.cast(builder, value, given, wanted.dtype), _INT32(0))
+    return builder.shuffle_vector(first, empty, ir.VectorType(_INT32, LANES)([0] * LANES))
+
+
+def _common_type(*operands: Any) -> Vector | None:
+    vectors = {operand for operand in operands if isinstance(operand, Vector)}
+    return vectors.pop() if len(vectors) == 1 else None
+
+
+def _operands(context: Any, builder: Any, values: Any, given: Any) -> list[Any]:
+    common = _common_type(*given)
+    assert common is not None
+    return [_as_vector(context, builder, *pair, common) for pair in zip(values, given, strict=True)]
+
+
+def _call(builder: Any, name: str, *values: Any, result: Any = None) -> Any:
+    """Call one of LLVM's own functions on vectors."""
+    vector = values[0].type
+    signature = ir.FunctionType(result or vector, [value.type for value in values])
+    full_name = f"llvm.{name}.v{LANES}{vector.element.intrinsic_name}"
+    function = cgutils.get_or_insert_function(builder.module, signature, full_name)
+    return builder.call(function, values, fastmath=_FLAGS)
+
+
+def _define(function: Any, emit: Callable[..., Any], result: Vector | None = None) -> None:
+    """Give a two-argument Python function its meaning on vectors."""
+
+    @type_callable(function)
+    def _type(_context: Any) -> Any:
+        return lambda left, right: (common := _common_type(left, right)) and (result or common)
+
+    @lower_builtin(function, Vector, Vector)
+    @lower_builtin(function, Vector, types.Number)
+    @lower_builtin(function, types.Number, Vector)
+    def _lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return emit(builder, *_operands(context, builder, values, signature.args))
+
+
+_MASK = Vector(types.boolean)
+for _plain, _in_place, _name in (
+    (operator.add, operator.iadd, "fadd"),
+    (operator.sub, operator.isub, "fsub"),
+    (operator.mul, operator.imul, "fmul"),
+    (operator.truediv, operator.itruediv, "fdiv"),
+):
+    for _function in (_plain, _in_place):
+        _define(_function, lambda builder, a, b, name=_name: getattr(builder, name)(a, b, flags=_FLAGS))
+_define(operator.gt, lambda builder, a, b: builder.fcmp_ordered(">", a, b), _MASK)
+_define(operator.lt, lambda builder, a, b: builder.fcmp_ordered("<", a, b), _MASK)
+_define(max, lambda builder, a, b: _call(builder, "maxnum", a, b))
+_define(min, lambda builder, a, b: _call(builder, "minnum", a, b))
+
+
+def _address(context: Any, builder: Any, array_type: Any, array: Any, index_type: Any, index: Any) -> Any:
+    if isinstance(index_type, types.BaseTuple):
+        parts = zip(cgutils.unpack_tuple(builder, index), index_type, strict=True)
+    else:
+        parts = zip([index], [index_type], strict=True)
+    indices = [context.cast(builder, value, kind, types.intp) for value, kind in parts]
+    view = context.make_array(array_type)(context, builder, array)
+    pointer = cgutils.get_item_pointer(context, builder, array_type, view, indices)
+    return builder.bitcast(pointer, context.get_value_type(Vector(array_type.dtype)).as_pointer())
+
+
+@intrinsic
+def load(_typing: Any, array: Any, index: Any) -> Any:
+    """The 16 values of a contiguous array from `index`, an integer or a tuple."""
+
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, array, values[0], index, values[1]), align=4)
+
+    return Vector(array.dtype)(array, index), emit
+
+
+@intrinsic
+def store(_typing: Any, array: Any, index: Any, vector: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> None:
+        builder.store(values[2], _address(context, builder, array, values[0], index, values[1]), align=4)
+
+    return (types.none(array, index, vector), emit) if vector == Vector(array.dtype) else None
+
+
+@intrinsic
+def full_like(_typing: Any, array: Any, value: Any) -> Any:
+    """`value` in every lane, at the precision of `array`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return _as_vector(context, builder, values[1], value, signature.return_type)
+
+    return Vector(array.dtype)(array, value), emit
+
+
+@intrinsic
+def where(_typing: Any, mask: Any, if_true: Any, if_false: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.select(values[0], *_operands(context, builder, values[1:], signature.args[1:]))
+
+    common: Any = _common_type(if_true, if_false)
+    return common(mask, if_true, if_false), emit
+
+
+@intrinsic
+def any_lane(_typing: Any, mask: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        bits = builder.bitcast(values[0], ir.IntType(LANES))
+        return builder.icmp_unsigned("!=", bits, bits.type(0))
+
+    return types.boolean(mask), emit
+
+
+@intrinsic
+def widen(_typing: Any, vector: Any) -> Any:
+    """Single precision to double."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.fpext(values[0], context.get_value_type(signature.return_type))
+
+    return Vector(types.float64)(vector), emit
+
+
+@intrinsic
+def magnitude(_typing: Any, vector: Any) -> Any:
+    return vector(vector), lambda _context, builder, _signature, values: _call(builder, "fabs", values[0])
+
+
+@intrinsic
+def largest(_typing: Any, vector: Any) -> Any:
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return _call(builder, "vector.reduce.fmax", values[0], result=values[0].type.element)
+
+    return vector.dtype(vector), emit
+
+
+@intrinsic
+def total(_typing: Any, vector: Any) -> Any:
+    """The sum of the lanes, in an order that is the same on every processor."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        sums, half = values[0], LANES // 2
+        while half:
+            turned = ir.VectorType(_INT32, LANES)([(lane + half) % LANES for lane in range(LANES)])
+            sums, half = builder.fadd(sums, builder.shuffle_vector(sums, sums, turned)), half // 2
+        return builder.extract_element(sums, _INT32(0))
+
+    return vector.dtype(vector), emit
+
+
+@intrinsic
+def tag(_typing: Any, vector: Any, start: Any) -> Any:
+    """Write start + lane into the low bits of single-precision values, so that a maximum carries its position.
+
+    Values that differ by under 1 part in 2,000 may swap order.
+    """
+
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        integers = ir.VectorType(_INT32, LANES)
+        starts = _as_vector(context, builder, values[1], start, Vector(types.int32))
+        high = builder.and_(builder.bitcast(values[0], integers), integers([-TAG_LIMIT] * LANES))
+        positions = builder.or_(starts, integers(list(range(LANES))))
+        return builder.bitcast(builder.or_(high, positions), values[0].type)
+
+    return vector(vector, start), emit
+
+
+@intrinsic
+def position(_typing: Any, tagged: Any) -> Any:
+    """The position that `tag` wrote into a value."""
+
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        low = builder.and_(builder.bitcast(values[0], _INT32), _INT32(TAG_LIMIT - 1))
+        return builder.zext(low, ir.IntType(64))
+
+    return types.int64(tagged), emit
+
+
+@intrinsic
+def lowest_bit(_typing: Any, word: Any) -> Any:
+    """The position of the lowest set bit of a 64-bit integer that is not zero."""
+    return types.int64(word), lambda _c, builder, _s, values: builder.cttz(values[0], ir.IntType(1)(1))
+
+
+@intrinsic
+def expm1(_typing: Any, vector: Any) -> Any:
+    """exp(x) - 1 for x <= 0, to a relative error of 2e-8 before rounding.
+
+    With x = k ln 2 + r, this is 2^k (exp(r) - 1) + (2^k - 1), and a short series gives exp(r) - 1.
+    """
+    bits, precision = vector.dtype.bitwidth, np.finfo(vector.dtype.name)
+
+    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        def constant(value: float) -> Any:
+            return _as_vector(context, builder, ir.DoubleType()(value), types.float64, vector)
+
+        def multiply_add(a: Any, b: Any, c: Any) -> Any:
+            return _call(builder, "fmuladd", a, b, c)
+
+        x = _call(builder, "maxnum", values[0], constant(-60.0))
+        # Adding this constant rounds k to a whole number and leaves 2^k's exponent in the low bits.
+        rounder = constant(1.5 * 2.0**precision.nmant + precision.maxexp - 1)
+        shifted = multiply_add(x, constant(1 / np.log(2)), rounder)
+        r = multiply_add(builder.fsub(shifted, rounder), constant(-np.log(2)), x)
+        integers = ir.VectorType(ir.IntType(bits), LANES)
+        exponent = builder.shl(builder.bitcast(shifted, integers), integers([precision.nmant] * LANES))
+        power = builder.bitcast(exponent, x.type)
+        series = constant(1 / 5040)
+        for factorial in (720, 120, 24, 6, 2, 1):
+            series = multiply_add(series, r, constant(1 / factorial))
+        return multiply_add(power, builder.fmul(series, r), builder.fsub(power, constant(1.0)))
+
+    return vector(vector), emit
+
+
+def aligned(shape: tuple[int, ...], dtype: type) -> np.ndarray:
+    """A zeroed array that starts on a cache line, so that no vector straddles two."""
+    size = prod(shape) * np.dtype(dtype).itemsize
+    raw = np.zeros(size + 64, np.uint8)
+    offset = -raw.__array_interface__["data"][0] % 64
+    return raw[offset : offset + size].view(dtype).reshape(shape)

@@ -1,0 +1,82 @@
+"""Which sets of columns a selection may use: whole features, those to keep, and at most so many."""
+
+from collections.abc import Callable
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from swarmdx.errors import InputError
+from swarmdx.optimize.checks import check_choice, check_count
+
+# Each maps a coordinate in [-2, 2] to the chance that its feature is selected; 1 or more is certain.
+TRANSFERS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "u": lambda x: np.square(np.square(x)),
+    "s": lambda x: 1 / (1 + np.exp(-2 * x)),
+    "v": lambda x: np.abs(np.tanh(x)),
+}
+MASK_BOUNDS = (-2.0, 2.0)
+
+
+class FeatureSpace:
+    """The features of an estimator in the middle of `fit`, from its `feature_groups`, `keep` and `max_features`.
+
+    A feature is one column, or all the columns that share a label in `feature_groups`.
+    """
+
+    def __init__(self, estimator: Any) -> None:
+        n_columns = estimator.n_features_in_
+        labels = (
+            np.arange(n_columns) if estimator.feature_groups is None else np.asarray(estimator.feature_groups)
+        )
+        if labels.shape != (n_columns,):
+            raise InputError(f"feature_groups must hold one label for each of the {n_columns} columns.")
+        self.feature_of = np.unique(labels, return_inverse=True)[1]
+        self.size = int(self.feature_of.max()) + 1
+        self.kept = np.zeros(self.size, dtype=bool)
+        self.kept[self.feature_of[_kept_columns(estimator)]] = True
+        self.limit = self.size
+        if estimator.max_features is not None:
+            check_count("max_features", estimator.max_features, max(int(self.kept.sum()), 1))
+            self.limit = min(estimator.max_features, self.size)
+
+    def totals(self, by_column: np.ndarray) -> np.ndarray:
+        """Add up a score over each feature's columns."""
+        return np.bincount(self.feature_of, weights=by_column)
+
+    def choose(self, merit: np.ndarray) -> np.ndarray:
+        """For each row of merits, the features with merit >= 0, amended to keep within the limits."""
+        merit = np.where(self.kept, np.inf, merit)
+        chosen = merit >= 0
+        if self.limit < self.size:
+            np.put_along_axis(
+                chosen, np.argpartition(-merit, self.limit, axis=1)[:, self.limit :], False, axis=1
+            )
+        chosen[np.arange(len(merit)), merit.argmax(axis=1)] = True
+        return chosen
+
+    def draw(self, points: np.ndarray, transfer: str, rng: np.random.Generator) -> np.ndarray:
+        """Turn positions into selections through a transfer function."""
+        check_choice("transfer function", transfer, TRANSFERS)
+        return self.choose(TRANSFERS[transfer](points) - rng.random(points.shape))
+
+    def columns(self, chosen: np.ndarray) -> np.ndarray:
+        """Masks over features as masks over columns."""
+        return chosen.take(self.feature_of, axis=-1)
+
+
+def _kept_columns(estimator: Any) -> list[int]:
+    keep = () if estimator.keep is None else estimator.keep
+    names = list(getattr(estimator, "feature_names_in_", ()))
+    columns = []
+    for column in [keep] if isinstance(keep, str | Integral) else keep:
+        if column in names:
+            columns.append(names.index(column))
+        elif isinstance(column, Integral) and 0 <= int(column) < estimator.n_features_in_:
+            columns.append(int(column))
+        else:
+            raise InputError(
+                f"keep names {column!r}, which is not a column. Give names from a DataFrame, "
+                f"or positions from 0 to {estimator.n_features_in_ - 1}."
+            )
+    return columns

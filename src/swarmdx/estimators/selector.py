@@ -1,0 +1,114 @@
+"""Wrapper feature selection by a swarm."""
+
+from typing import Any, Self
+
+import numpy as np
+from sklearn.neighbors import KNeighborsClassifier
+
+from swarmdx.estimators.features import MASK_BOUNDS, FeatureSpace
+from swarmdx.estimators.mask_scoring import mask_scorer
+from swarmdx.estimators.selecting import SupervisedSelector
+from swarmdx.estimators.splits import resolve_cv
+from swarmdx.estimators.trials import Proposal, read_training, run_trials, start_search
+from swarmdx.optimize import Optimizer
+from swarmdx.optimize.checks import RandomState, check_number
+
+
+class SwarmSelector(SupervisedSelector):
+    """Keeps the columns on which a classifier cross-validates best. The defaults are BE-WOA with 5 neighbours.
+
+    The search minimises (1 - size_penalty) * (1 - score) + size_penalty * (share of the features selected).
+    No binary program by BE-WOA's authors is public, so this fitness is a reconstruction. X is used as given.
+
+    Parameters
+    ----------
+    estimator : classifier, optional
+        Euclidean `KNeighborsClassifier` and `SVC` (RBF or linear) run compiled, any other through scikit-learn.
+    optimizer : str or Optimizer
+        `EWOA(variant="blog")` gives the variant of the `bewoa-knn` study.
+    population, iterations : int
+    cv : int, splitter or list of splits
+    max_features : int, optional
+        No candidate has more features than this.
+    keep : list of names or positions, optional
+        Columns that every candidate has.
+    n_jobs : int, optional
+    random_state : int, optional
+    transfer : "u", "s" or "v"
+        A feature at x in [-2, 2] is selected with chance x^4, 1 / (1 + exp(-2x)) or |tanh x|.
+    size_penalty : float
+    scoring : str or callable
+    feature_groups : array, optional
+        A label for each column. Columns with one label, such as a category's, move together and count as one.
+    max_evaluations, patience : int, optional
+
+    Attributes
+    ----------
+    support_ : ndarray of bool
+    best_params_, best_score_, best_index_, cv_results_
+        One entry for each distinct mask. Scores are before the size penalty.
+    best_fitness_ : float
+    history_ : ndarray
+        The lowest fitness after the initial population and after each iteration.
+    n_evaluations_ : int
+    """
+
+    def __init__(
+        self,
+        estimator: Any = None,
+        *,
+        optimizer: str | Optimizer = "ewoa",
+        population: int = 25,
+        iterations: int | None = 100,
+        cv: Any = 10,
+        max_features: int | None = None,
+        keep: Any = None,
+        n_jobs: int | None = None,
+        random_state: RandomState = None,
+        transfer: str = "u",
+        size_penalty: float = 0.01,
+        scoring: Any = "accuracy",
+        feature_groups: Any = None,
+        max_evaluations: int | None = None,
+        patience: int | None = None,
+    ) -> None:
+        self.estimator = estimator
+        self.optimizer = optimizer
+        self.population = population
+        self.iterations = iterations
+        self.cv = cv
+        self.max_features = max_features
+        self.keep = keep
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.transfer = transfer
+        self.size_penalty = size_penalty
+        self.scoring = scoring
+        self.feature_groups = feature_groups
+        self.max_evaluations = max_evaluations
+        self.patience = patience
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Search for the best subset. Rows of one group share a fold."""
+        check_number("size_penalty", self.size_penalty, 0, 1 - 1e-9)
+        X, y, classes = read_training(self, X, y)
+        features = FeatureSpace(self)
+        splits, _ = resolve_cv(self.cv, X, y, groups)
+        estimator = KNeighborsClassifier(5) if self.estimator is None else self.estimator
+        score = mask_scorer(estimator, X, y, classes, splits, self.scoring or "accuracy", self.n_jobs)
+        search = start_search(self, np.tile(MASK_BOUNDS, (features.size, 1)))
+        weight = 1 - self.size_penalty
+
+        def propose(points: np.ndarray) -> Proposal:
+            chosen = features.draw(points, self.transfer, search.rng)
+            sizes = chosen.sum(axis=1)
+            return Proposal(
+                features.columns(chosen), sizes, 1 + self.size_penalty / weight * sizes / features.size
+            )
+
+        trials = run_trials(search, propose, score)
+        trials.publish(self, [{"mask": mask} for mask in trials.candidates])
+        self.support_ = trials.candidates[trials.best]
+        self.history_, self.n_evaluations_ = weight * np.array(search.history), search.nfev
+        self.best_fitness_ = float(self.history_[-1])
+        return self

@@ -1,0 +1,69 @@
+"""Splitting and thinning rows, with every group kept whole."""
+
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import check_cv
+
+from swarmdx.engine.folds import Folds, Split, flatten_splits
+from swarmdx.errors import InputError
+
+
+def stratified_folds(y: np.ndarray, groups: np.ndarray | None, n_folds: int, seed: int) -> list[Split]:
+    """Shuffled folds with each class spread as evenly as whole groups allow."""
+    rng = np.random.default_rng(seed)
+    if groups is None:
+        shuffled = rng.permutation(len(y))
+        fold_of = np.empty(len(y), np.intp)
+        fold_of[shuffled[np.argsort(y[shuffled], kind="stable")]] = np.arange(len(y)) % n_folds
+    else:
+        fold_of = _deal_groups(y, np.unique(groups, return_inverse=True)[1], n_folds, rng)
+    return [(np.flatnonzero(fold_of != fold), np.flatnonzero(fold_of == fold)) for fold in np.unique(fold_of)]
+
+
+def _deal_groups(y: np.ndarray, groups: np.ndarray, n_folds: int, rng: np.random.Generator) -> np.ndarray:
+    """Give each group to the fold with the least of its classes. Big groups go first, in a loosened order."""
+    shares = np.zeros((groups.max() + 1, y.max() + 1))
+    np.add.at(shares, (groups, y), 1 / np.bincount(y)[y])
+    held, fold_of = np.zeros((n_folds, shares.shape[1])), np.empty(len(shares), np.intp)
+    for group in np.argsort(-shares.max(axis=1) * rng.uniform(0.5, 1, len(shares))):
+        fold_of[group] = fold = (held @ (shares[group] + 1e-9)).argmin()
+        held[fold] += shares[group]
+    return fold_of[groups]
+
+
+def undersample(y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Rows, in order, with every class cut at random to the size of the smallest."""
+    sizes = np.bincount(y)
+    return _draw(y, np.minimum(sizes, sizes[sizes > 0].min()), rng)
+
+
+def subsample(y: np.ndarray, limit: int, rng: np.random.Generator) -> np.ndarray:
+    """At most `limit` rows, in order. The largest classes are cut first, so a rare one keeps every row."""
+    sizes = np.bincount(y)
+    if len(y) <= limit:
+        return np.arange(len(y))
+    caps = np.arange(1, limit + 1)
+    return _draw(y, np.minimum(sizes, caps[np.minimum(sizes, caps[:, None]).sum(axis=1) <= limit][-1]), rng)
+
+
+def _draw(y: np.ndarray, sizes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    return np.sort(
+        np.concatenate([rng.permutation(np.flatnonzero(y == c))[:size] for c, size in enumerate(sizes)])
+    )
+
+
+def resolve_cv(cv: Any, X: np.ndarray, y: np.ndarray, groups: Any) -> tuple[list[Split], Folds]:
+    """The splits that scikit-learn would make from `cv`, except that a number of folds honours `groups`."""
+    if groups is not None and len(groups) != len(y):
+        raise InputError(f"groups has {len(groups)} entries for {len(y)} rows. Give one for each row.")
+    cv = 5 if cv is None else cv
+    if isinstance(cv, Integral) and int(cv) >= 2:
+        n_folds = min(int(cv), max(np.bincount(y).max(), 2))
+        cv = n_folds if groups is None else stratified_folds(y, np.asarray(groups), n_folds, seed=0)
+    splits = list(check_cv(cv, y, classifier=True).split(X, y, groups))
+    folds = flatten_splits(splits, len(y)) if splits else None
+    if folds is None or not (np.diff(folds.edges).all() and folds.counts.any(axis=1).all()):
+        raise InputError("cv must give at least one split, each with training rows and test rows.")
+    return splits, folds

@@ -1,0 +1,243 @@
+"""An SVM that tunes itself."""
+
+from copy import copy
+from typing import Any, Self
+
+import numpy as np
+from joblib import effective_n_jobs
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import check_scoring
+from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from swarmdx.engine.fitness import FITNESSES
+from swarmdx.engine.folds import Folds, whole
+from swarmdx.engine.machines import SupportVectorMachine
+from swarmdx.engine.pairs import class_totals, pair_probabilities, winners
+from swarmdx.engine.sigmoid import fit_pair_sigmoids
+from swarmdx.engine.svm import MAX_STEPS, MEMORY_MB, CrossValidatedSVM, Solutions
+from swarmdx.estimators.features import FeatureSpace
+from swarmdx.estimators.splits import resolve_cv
+from swarmdx.estimators.svm_space import SVMSpace, unpack
+from swarmdx.estimators.trials import read_training, run_trials, start_search, warn_if_capped
+from swarmdx.optimize import Optimizer
+from swarmdx.optimize.checks import RandomState, check_choice, check_count, check_number
+
+
+class SwarmSVC(ClassifierMixin, BaseEstimator):
+    """A kernel SVM whose C and gamma, and optionally its features, are found by a swarm.
+
+    X is used as given, so scale it first. `best_score_` is what the search maximised. It flatters the model:
+    to estimate performance, cross-validate the whole estimator.
+
+    Parameters
+    ----------
+    optimizer : str or Optimizer
+    population, iterations : int
+    C_range : (low, high)
+    gamma_range : (low, high), optional
+        By default (0.01, 10) over the total variance of the columns in use.
+    scoring : str or callable
+        "accuracy", "balanced_accuracy", "roc_auc" and "neg_brier_score" (of Platt-scaled out-of-fold values)
+        are compiled. Any other scikit-learn scorer works too, at its own speed.
+    cv : int, splitter or list of splits
+    class_weight : None, "balanced" or dict
+    select_features : bool
+        Search a mask with C and gamma. Equal scores go to fewer features, then to the smaller C.
+    n_jobs : int, optional
+        Threads. The result does not depend on it.
+    random_state : int, optional
+    kernel : "rbf" or "laplacian"
+        exp(-gamma * distance), with the squared Euclidean or the Manhattan distance.
+    log_scale : bool
+        False searches C and gamma on linear scales, as the published studies do.
+    max_evaluations, patience : int, optional
+        Stop after this many evaluations, or this many iterations without progress.
+    max_features, keep, feature_groups
+        Limits on `select_features`, as for `SwarmSelector`.
+    max_iter : int
+        The most solver steps for one fit. Reaching it gives a ConvergenceWarning.
+    cache_size : float
+        Megabytes for distances and kernel rows.
+
+    Attributes
+    ----------
+    best_params_, best_score_, best_index_, cv_results_
+        As in scikit-learn's searches, with one entry for each distinct candidate.
+    history_ : ndarray
+        The best score after the initial population and after each iteration.
+    n_evaluations_ : int
+        Points asked for, repeats included.
+    n_iter_ : int
+        The most solver steps that the final fit took for a pair of classes.
+    support_mask_ : ndarray of bool
+        The columns in use.
+    machine_ : SupportVectorMachine
+    """
+
+    def __init__(
+        self,
+        optimizer: str | Optimizer = "pso",
+        *,
+        population: int = 10,
+        iterations: int | None = 10,
+        C_range: tuple[float, float] = (0.1, 100.0),
+        gamma_range: tuple[float, float] | None = None,
+        scoring: Any = "accuracy",
+        cv: Any = 5,
+        class_weight: str | dict | None = None,
+        select_features: bool = False,
+        n_jobs: int | None = None,
+        random_state: RandomState = None,
+        kernel: str = "rbf",
+        log_scale: bool = True,
+        max_evaluations: int | None = None,
+        patience: int | None = None,
+        max_features: int | None = None,
+        keep: Any = None,
+        feature_groups: Any = None,
+        max_iter: int = MAX_STEPS,
+        cache_size: float = MEMORY_MB,
+    ) -> None:
+        self.optimizer = optimizer
+        self.population = population
+        self.iterations = iterations
+        self.C_range = C_range
+        self.gamma_range = gamma_range
+        self.scoring = scoring
+        self.cv = cv
+        self.class_weight = class_weight
+        self.select_features = select_features
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+        self.kernel = kernel
+        self.log_scale = log_scale
+        self.max_evaluations = max_evaluations
+        self.patience = patience
+        self.max_features = max_features
+        self.keep = keep
+        self.feature_groups = feature_groups
+        self.max_iter = max_iter
+        self.cache_size = cache_size
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Search, then fit the best candidate on all rows. Rows of one group share a fold."""
+        check_choice("kernel", self.kernel, ("rbf", "laplacian"))
+        check_count("max_iter", self.max_iter, 1)
+        check_number("cache_size", self.cache_size)
+        X, y, self.classes_ = read_training(self, X, y)
+        features = FeatureSpace(self) if self.select_features else None
+        space = SVMSpace(X, self.C_range, self.gamma_range, self.log_scale, self._manhattan, features)
+        _, folds = resolve_cv(self.cv, X, y, groups)
+        engine = self._engine(X, y, folds, share_distances=features is None)
+        fitness = FITNESSES.get(self.scoring or "accuracy")
+
+        def score(candidates: np.ndarray) -> np.ndarray:
+            solutions = engine.solve(*unpack(candidates))
+            return (
+                fitness(solutions.decisions, y, folds)
+                if fitness
+                else self._ask_scorer(X, engine, candidates, solutions)
+            )
+
+        search = start_search(self, space.bounds, space.untuned)
+        trials = run_trials(search, space.propose, score)
+        params = space.describe(trials.candidates)
+        trials.publish(self, params)
+        self.history_, self.n_evaluations_ = -np.array(search.history), search.nfev
+
+        best = trials.candidates[[trials.best]]
+        self._calibrate(engine.solve(*unpack(best)).decisions[0], y[folds.test_rows])
+        final = engine.on_folds(whole(len(y)))
+        solutions = final.solve(*unpack(best))
+        self._adopt(X, final, best[0], solutions, 0, 0)
+        self.n_iter_ = max(int(solutions.steps.max()), 1)
+        warn_if_capped(engine, final)
+        return self
+
+    def decision_function(self, X: Any) -> np.ndarray:
+        """Positive for the second class; with more classes, each one's votes plus a fraction for its margins."""
+        scores = self._scores(X)
+        if len(self.classes_) == 2:
+            return scores[:, 0]
+        margins = class_totals(-scores, scores)
+        return class_totals(scores <= 0, scores > 0) + margins / (3 * (np.abs(margins) + 1))
+
+    def predict(self, X: Any) -> np.ndarray:
+        codes = winners(self._scores(X))
+        return self.classes_[codes]
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Platt-scaled on the best candidate's out-of-fold values.
+
+        Without class weights, 1/2 lies on the SVM's boundary. With them, `predict` follows the weights while
+        probabilities follow the training rows, so the two can disagree.
+        """
+        return pair_probabilities(self._scores(X), self.sigmoids_)
+
+    @property
+    def _manhattan(self) -> bool:
+        return self.kernel == "laplacian"
+
+    def _scores(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        X = validate_data(self, X, dtype=np.float64, reset=False)
+        return self.machine_.scores(X if self.support_mask_.all() else X[:, self.support_mask_])
+
+    def _engine(self, X: np.ndarray, y: np.ndarray, folds: Folds, share_distances: bool) -> CrossValidatedSVM:
+        return CrossValidatedSVM(
+            X,
+            y,
+            folds,
+            class_weight=weights_by_code(self.class_weight, self.classes_),
+            manhattan=self._manhattan,
+            share_distances=share_distances,
+            threads=effective_n_jobs(self.n_jobs),
+            max_steps=self.max_iter,
+            memory_mb=self.cache_size,
+        )
+
+    def _calibrate(self, decisions: np.ndarray, truth: np.ndarray) -> None:
+        self.sigmoids_ = fit_pair_sigmoids(decisions, truth, through_zero=self.class_weight is None)
+
+    def _adopt(
+        self,
+        X: np.ndarray,
+        engine: CrossValidatedSVM,
+        candidate: np.ndarray,
+        solutions: Solutions,
+        index: int,
+        fold: int,
+    ) -> None:
+        """Become the model that one solved candidate gives in one fold."""
+        C, gamma, masks = unpack(candidate[None])
+        self.support_mask_ = np.ones(X.shape[1], dtype=bool) if masks is None else masks[0]
+        self.machine_: SupportVectorMachine = engine.machine(
+            X[:, self.support_mask_], solutions, index, fold, C[0], gamma[0]
+        )
+
+    def _ask_scorer(
+        self, X: np.ndarray, engine: CrossValidatedSVM, candidates: np.ndarray, solutions: Solutions
+    ) -> np.ndarray:
+        """Hand each fold's solved model to a scikit-learn scorer."""
+        scorer, model, folds = check_scoring(self, self.scoring), copy(self), engine.folds
+        vars(model).pop("feature_names_in_", None)
+        scores = np.empty(solutions.intercepts.shape[:2])
+        for index, candidate in enumerate(candidates):
+            model._calibrate(solutions.decisions[index], engine.y[folds.test_rows])
+            for fold, test in enumerate(np.split(folds.test_rows, folds.edges[1:-1])):
+                model._adopt(X, engine, candidate, solutions, index, fold)
+                scores[index, fold] = scorer(model, X[test], self.classes_[engine.y[test]])
+        return scores
+
+
+def weights_by_code(class_weight: str | dict | None, classes: np.ndarray) -> str | np.ndarray | None:
+    """scikit-learn's `class_weight` as the engine takes it."""
+    if isinstance(class_weight, dict):
+        weights = compute_class_weight(class_weight, classes=classes, y=classes)
+        for weight in weights:
+            check_number("Each class weight", weight)
+        return weights
+    if class_weight is not None:
+        check_choice("class_weight", class_weight, ("balanced",))
+    return class_weight

@@ -1,0 +1,95 @@
+"""What a position in an SVM search stands for: C, gamma and perhaps a mask of columns."""
+
+from typing import Any
+
+import numpy as np
+
+from swarmdx.errors import InputError
+from swarmdx.estimators.features import MASK_BOUNDS, FeatureSpace
+from swarmdx.estimators.trials import Proposal
+
+# In units of the untuned gamma, which is 1 over the typical distance.
+RELATIVE_GAMMA = (0.01, 10.0)
+
+
+class SVMSpace:
+    """A candidate is one row: C, gamma, then a 0 or 1 for each column if features are searched too."""
+
+    def __init__(
+        self,
+        X: np.ndarray,
+        C_range: Any,
+        gamma_range: Any,
+        log_scale: bool,
+        manhattan: bool,
+        features: FeatureSpace | None,
+    ) -> None:
+        self._relative, self._log_scale, self._features = gamma_range is None, log_scale, features
+        self._ranges = np.array(
+            [_checked("C", C_range), _checked("gamma", RELATIVE_GAMMA if self._relative else gamma_range)]
+        )
+        self._spreads = column_spreads(X, manhattan)
+        untuned = np.array([1.0, 1.0 if self._relative else untuned_gamma(self._spreads.sum())])
+        self.bounds, self.untuned = (
+            (np.log10(self._ranges), np.log10(untuned)) if log_scale else (self._ranges, untuned)
+        )
+        if features:
+            self.bounds = np.vstack([self.bounds, np.tile(MASK_BOUNDS, (features.size, 1))])
+            self.untuned = np.append(self.untuned, np.full(features.size, 0.5))
+
+    def propose(self, points: np.ndarray) -> Proposal:
+        values = 10 ** points[:, :2] if self._log_scale else points[:, :2]
+        values = np.minimum(np.maximum(values, self._ranges[:, 0]), self._ranges[:, 1])
+        # Ties go to fewer features, then the smaller C, then the smaller gamma.
+        ties = np.log(values) @ (1.0, 1e-9)
+        spread = self._spreads.sum()
+        if self._features:
+            chosen = self._features.choose(points[:, 2:])
+            masks = self._features.columns(chosen)
+            values, ties, spread = (
+                np.hstack([values, masks]),
+                ties + 2000 * chosen.sum(axis=1),
+                (masks * self._spreads).sum(axis=1),
+            )
+        if self._relative:
+            values[:, 1] *= untuned_gamma(spread)
+        return Proposal(values, ties)
+
+    def describe(self, candidates: np.ndarray) -> list[dict[str, Any]]:
+        C, gamma, masks = unpack(candidates)
+        params: list[dict[str, Any]] = [
+            {"C": c, "gamma": g} for c, g in zip(C.tolist(), gamma.tolist(), strict=True)
+        ]
+        return (
+            params
+            if masks is None
+            else [{**each, "mask": mask} for each, mask in zip(params, masks, strict=True)]
+        )
+
+
+def unpack(candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
+    """C, gamma and the masks, if there are any."""
+    return candidates[:, 0], candidates[:, 1], candidates[:, 2:] > 0 if candidates.shape[1] > 2 else None
+
+
+def column_spreads(X: np.ndarray, manhattan: bool) -> np.ndarray:
+    """Each column's mean distance from its mean: its variance, or its mean absolute deviation."""
+    return np.abs(X - X.mean(axis=0)).mean(axis=0) if manhattan else X.var(axis=0)
+
+
+def untuned_gamma(spread: Any) -> Any:
+    """On standardised columns, scikit-learn's gamma="scale"."""
+    return 1 / (spread + (spread < 1e-30))
+
+
+def _checked(name: str, bounds: Any) -> tuple[float, float]:
+    try:
+        low, high = map(float, bounds)
+    except (TypeError, ValueError):
+        raise InputError(f"{name}_range must be two numbers such as (0.1, 100), not {bounds!r}.") from None
+    if not 0 < low <= high < 1e30:
+        raise InputError(
+            f"{name} must be positive and finite, but {name}_range is {bounds!r}. "
+            "Give (low, high) with 0 < low <= high, such as (0.01, 100)."
+        )
+    return low, high

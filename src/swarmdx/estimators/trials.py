@@ -1,0 +1,105 @@
+"""Running a search over candidates, each distinct one scored once."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import validate_data
+
+from swarmdx.engine.svm import CrossValidatedSVM
+from swarmdx.errors import InputError
+from swarmdx.optimize import Search
+from swarmdx.stats.metrics import defined_mean
+
+
+class Proposal(NamedTuple):
+    """What a batch of positions stands for."""
+
+    candidates: np.ndarray  # one row each; equal rows are one candidate
+    ties: np.ndarray | None = None  # of equal costs, the smaller value here wins
+    penalties: np.ndarray | float = 0.0  # added to the cost
+
+
+@dataclass(frozen=True)
+class Trials:
+    """The distinct candidates of a finished search, in the order first seen."""
+
+    candidates: np.ndarray
+    fold_scores: np.ndarray
+    means: np.ndarray
+    best: int
+
+    def publish(self, estimator: Any, params: list[dict[str, Any]]) -> None:
+        """Set the attributes that scikit-learn's own searches have."""
+        order = np.sort(-self.means)
+        estimator.cv_results_ = {
+            "params": params,
+            "mean_test_score": self.means,
+            "std_test_score": self.fold_scores.std(axis=1),
+            "rank_test_score": 1 + order.searchsorted(-self.means),
+            **{f"split{fold}_test_score": scores for fold, scores in enumerate(self.fold_scores.T)},
+        }
+        estimator.best_index_, estimator.best_params_ = self.best, params[self.best]
+        estimator.best_score_ = float(self.means[self.best])
+
+
+def start_search(estimator: Any, bounds: ArrayLike, start: ArrayLike | None = None) -> Search:
+    """A search with the settings that all our estimators share."""
+    names = ("population", "iterations", "max_evaluations", "patience", "random_state")
+    return Search(
+        bounds, estimator.optimizer, start=start, **{name: getattr(estimator, name) for name in names}
+    )
+
+
+def run_trials(
+    search: Search, propose: Callable[[np.ndarray], Proposal], score: Callable[[np.ndarray], np.ndarray]
+) -> Trials:
+    """Minimise penalty - mean score. `score` gives (candidates, folds), and sees only new candidates."""
+    index_of: dict[bytes, int] = {}
+    batches, fold_scores, evaluated = [], [], []
+    means = np.empty(0)
+    while not search.done:
+        candidates, ties, penalties = propose(search.ask())
+        indices = [index_of.setdefault(candidate.tobytes(), len(index_of)) for candidate in candidates]
+        if new := {index: row for row, index in enumerate(indices) if index >= len(means)}:
+            batches.append(candidates[list(new.values())])
+            fold_scores.append(score(batches[-1]))
+            means = np.concatenate([means, mean_over_folds(fold_scores[-1])])
+        search.tell(penalties - means[indices], ties)
+        evaluated += indices
+    if np.isnan(means).all():
+        raise InputError(
+            "No candidate could be scored. Check that every test fold holds both classes, or use another scoring."
+        )
+    return Trials(np.concatenate(batches), np.concatenate(fold_scores), means, evaluated[search.best_index])
+
+
+def mean_over_folds(scores: np.ndarray) -> np.ndarray:
+    """Each candidate's mean, passing over folds in which the score is undefined."""
+    means = scores.sum(axis=1) / scores.shape[1]
+    return defined_mean(scores, axis=1) if np.isnan(means).any() else means
+
+
+def read_training(estimator: Any, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Check X and y as scikit-learn does. Return X, the class codes and the classes."""
+    X, y = validate_data(estimator, X, y, dtype=np.float64)
+    check_classification_targets(y)
+    classes, codes = np.unique(y, return_inverse=True)
+    if len(classes) < 2:
+        raise InputError(f"y holds only one class, {classes.tolist()[0]!r}. At least two are needed.")
+    return X, codes, classes
+
+
+def warn_if_capped(*engines: CrossValidatedSVM) -> None:
+    if any(engine.capped for engine in engines):
+        warnings.warn(
+            f"The SVM solver stopped at its cap of {engines[0].max_steps:,} steps for some candidates. "
+            "Scale the columns, or search smaller values of C.",
+            ConvergenceWarning,
+            stacklevel=3,
+        )
