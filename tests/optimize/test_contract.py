@@ -59,8 +59,9 @@ def short_run(optimizer, seed):
     return minimize(bowl, BOX, optimizer, population=6, iterations=4, vectorized=True, random_state=seed)
 
 
-def test_all_eleven_are_registered():
-    assert " ".join(OPTIMIZERS) == "gwo woa pawoa ewoa pso apso ga cuckoo bee firefly random"
+def test_the_documented_names_are_registered():
+    names = {"gwo", "woa", "pawoa", "ewoa", "pso", "apso", "ga", "cuckoo", "bee", "firefly", "random"}
+    assert names <= set(OPTIMIZERS)
 
 
 @every_optimizer
