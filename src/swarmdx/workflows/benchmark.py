@@ -1,0 +1,116 @@
+"""`swarmdx benchmark`: optimisers on the test functions at equal evaluations, centred and shifted."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from swarmdx.optimize import OPTIMIZERS, make_optimizer
+from swarmdx.optimize.checks import check_choice, check_count
+from swarmdx.optimize.problems import PROBLEMS
+from swarmdx.optimize.trials import Conditions, Trial, run_trial
+from swarmdx.report.benchmark_page import benchmark_page, benchmark_summary
+from swarmdx.report.render import render
+from swarmdx.stats.ranks import friedman, mean_ranks, pairwise_wilcoxon
+from swarmdx.stats.spread import mean_and_sd
+from swarmdx.validation.tasks import Progress, run_tasks
+from swarmdx.workflows.output import check_folder, start_folder, write_folder
+
+FORMS = {"centred": False, "shifted": True}
+
+
+def benchmark(
+    out: Path,
+    *,
+    optimizers: Sequence[str] | None = None,
+    functions: Sequence[str] | None = None,
+    dimensions: int = 30,
+    population: int = 30,
+    evaluations: int = 15000,
+    runs: int = 10,
+    seed: int = 0,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    overwrite: bool = False,
+    progress: Progress | None = None,
+) -> str:
+    """Run the comparison, write its report in `out`, and return a summary.
+
+    By default every optimiser meets every function. A function is given by name, or as F1 to F13.
+    """
+    names = list(dict.fromkeys(optimizers or OPTIMIZERS))
+    chosen = list(dict.fromkeys(map(_function_name, functions or PROBLEMS)))
+    conditions = Conditions(dimensions, population, evaluations, runs, seed)
+    _check(conditions, names)
+    check_folder(out, overwrite=overwrite)
+    start_folder(out)
+
+    trials = [
+        Trial(name, function, shifted)
+        for shifted in FORMS.values()
+        for function in chosen
+        for name in names
+        if PROBLEMS[function].shiftable or not shifted
+    ]
+    curves = run_tasks(
+        run_trial,
+        trials,
+        shared=conditions,
+        jobs=jobs,
+        scheduler=scheduler,
+        progress=progress,
+        processes=True,
+    )
+    forms = by_form(dict(zip(trials, curves, strict=True)))
+    results = {
+        "format": 1,
+        "settings": {**conditions._asdict(), "optimizers": names, "functions": chosen},
+        "checkpoints": conditions.checkpoints(),
+        "forms": {form: {"functions": found, **_rank(found, names)} for form, found in forms.items()},
+    }
+    write_folder(out, render(benchmark_page(results)), results, overwrite=overwrite)
+    return f"{benchmark_summary(results)}\nReport: {out / 'report.html'}"
+
+
+def by_form(curves: Mapping[Trial, np.ndarray]) -> dict[str, dict[str, dict[Any, Any]]]:
+    """Summaries of trials, nested by form, function and optimiser."""
+    forms: dict[str, Any] = {}
+    for trial, runs in curves.items():
+        functions = forms.setdefault("shifted" if trial.shifted else "centred", {})
+        functions.setdefault(trial.function, {})[trial.optimizer] = {
+            **mean_and_sd(runs[:, -1]),
+            "finals": runs[:, -1],
+            "median_curve": np.median(runs, axis=0),
+        }
+    return forms
+
+
+def _function_name(given: str) -> str:
+    numbered = {f"f{number}": name for number, name in enumerate(PROBLEMS, start=1)}
+    name = numbered.get(given.lower(), given.lower())
+    check_choice("test function", name, PROBLEMS)
+    return name
+
+
+def _check(conditions: Conditions, names: Sequence[str]) -> None:
+    check_count("--dimensions", conditions.dimensions, 2)
+    check_count("--population", conditions.population, max(make_optimizer(n).min_population for n in names))
+    check_count("--evaluations", conditions.evaluations, conditions.population)
+    check_count("--runs", conditions.runs, 1)
+    check_count("--seed", conditions.seed, 0)
+
+
+def _rank(functions: Mapping[str, Any], names: Sequence[str]) -> dict[str, Any]:
+    """Rank tests with one mean for each function, since its runs are not separate problems."""
+    # Two optimisers that both overflowed tie, where infinity minus infinity would be undefined.
+    means = np.nan_to_num([[found[name]["mean"] for name in names] for found in functions.values()])
+    overall = friedman(means)
+    return {
+        "mean_ranks": dict(zip(names, mean_ranks(means), strict=True)),
+        "friedman": overall and {"statistic": overall[0], "p": overall[1]},
+        "pairs": [
+            {"first": names[pair.first], "second": names[pair.second], "p": pair.p, "p_holm": pair.p_holm}
+            for pair in pairwise_wilcoxon(means)
+        ],
+    }
