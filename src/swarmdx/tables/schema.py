@@ -23,6 +23,7 @@ class Column:
     high: float | None = None
     unit: str = ""  # typed after the numbers, as in "72 kg"
     decimal: str = "."
+    grouped: bool = False  # the training table wrote thousands marks
     missing: tuple[str, ...] = ()  # values that mean "not measured", such as "999"
     floor: float | None = None  # numbers beyond these two count as missing
     ceiling: float | None = None
@@ -106,6 +107,7 @@ def _texts(values: Any) -> tuple[str, ...]:
 def _column(data: Any) -> Column:
     column = Column(
         **{name: _typed(data[name], str) for name in ("name", "kind", "unit", "decimal")},
+        grouped=_typed(data["grouped"], bool),
         levels=_texts(data["levels"]),
         missing=_texts(data["missing"]),
     )
@@ -113,10 +115,10 @@ def _column(data: Any) -> Column:
         raise ValueError(column)
     if (column.kind == CATEGORY) != bool(column.levels):
         raise ValueError(column)
-    limits: dict[str, Any] = {name: data[name] for name in ("low", "high", "floor", "ceiling")}
-    return replace(
-        column, **{name: None if limit is None else float(limit) for name, limit in limits.items()}
-    )
+    limits: dict[str, Any] = {
+        name: float(data[name]) for name in ("low", "high", "floor", "ceiling") if data[name] is not None
+    }
+    return replace(column, **limits)
 
 
 def _outcome(data: Any) -> Outcome:

@@ -1,0 +1,105 @@
+"""Text files: CSV, TSV and space-separated data."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+from itertools import islice
+
+import chardet
+import clevercsv
+
+from swarmdx.errors import InputError
+from swarmdx.tables.limits import MAX_BYTES, check_shape
+from swarmdx.tables.schema import Reading
+from swarmdx.tables.table import Grid
+from swarmdx.tables.words import quoted
+
+SEPARATOR_NAMES = {"tab": "\t", "space": " "}
+# Without this list a short Western table is now and then taken for a DOS or mainframe code page.
+ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("gb18030", "big5", "cp932", "euc-jp", "cp949", "cp874"),
+    *(f"cp{page}" for page in range(1250, 1257)),
+)
+SAMPLE_LINES = 40
+SAMPLE_WIDTH = 300
+
+_EXCEL_HINT = re.compile(r'"?sep=([^\r\n"])"?[ ,;\t]*(?=[\r\n])', re.IGNORECASE)
+_QUOTED = re.compile(r'"[^"]*"')
+
+
+def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
+    """The file's text, and the encoding used."""
+    encoding = encoding or chardet.detect(content, include_encodings=ENCODINGS)["encoding"] or "utf-8"
+    try:
+        text = content.decode(encoding)
+    except LookupError:
+        raise InputError(
+            f"--encoding: {quoted(encoding)} is not known. Usual ones are utf-8, cp1252, gbk and big5."
+        ) from None
+    except ValueError:
+        raise InputError(
+            f"The file is not {encoding} text. If it is a table, give its encoding with --encoding "
+            "(such as cp1252, gbk or big5), or save it as CSV UTF-8 or xlsx."
+        ) from None
+    text = text.lstrip("\ufeff").rstrip("\0\x1a")
+    if "\0" in text:
+        raise InputError("The file is not a table of text. Save it as CSV or xlsx, or give --encoding.")
+    return text, encoding
+
+
+def read_delimited(text: str, encoding: str, separator: str | None) -> Grid:
+    """Split `text` into rows of cells."""
+    if hint := _EXCEL_HINT.match(text):
+        text, separator = text[hint.end() :], separator or hint[1]
+    separator = SEPARATOR_NAMES.get(separator or "", separator) or _detect_separator(text)
+    line_count = max(text.count("\n"), text.count("\r"), 1)
+    check_shape(line_count, 1 if separator == " " else text.count(separator) // line_count)
+    lines: Iterable[str] = io.StringIO(text, newline="")
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() for line in lines)
+    rows, starts = _split(lines, separator)
+    return Grid(rows, starts, Reading(encoding=encoding, separator=separator))
+
+
+def _detect_separator(text: str) -> str:
+    # What stands inside quotes says nothing about the separator, and a short sample keeps detection quick.
+    lines = filter(str.strip, _QUOTED.sub("q", text[:2_000_000]).replace('"', "").splitlines())
+    sample = [re.sub(" +", " ", line[:SAMPLE_WIDTH]).strip(" ") for line in islice(lines, SAMPLE_LINES)]
+    # A separator stands on most lines, and spaces separate only where nothing else does.
+    usual = [mark for mark in ",;\t|" if 2 * sum(mark in line for line in sample) > len(sample)]
+    candidates = usual or [mark for mark in " " if 2 * sum(mark in line for line in sample) > len(sample)]
+    if len(candidates) < 2:
+        return candidates[0] if candidates else ","
+    dialect = clevercsv.Detector().detect("\n".join(sample), delimiters=candidates)
+    if dialect is None or not dialect.delimiter:
+        raise InputError(
+            f"The columns could be separated by any of {' '.join(map(quoted, candidates))}. "
+            "Say which with --separator."
+        )
+    return dialect.delimiter
+
+
+def _split(lines: Iterable[str], separator: str) -> tuple[list[list[str]], list[int]]:
+    csv.field_size_limit(MAX_BYTES)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    rows: list[list[str]] = []
+    starts, start = [], 1
+    for row in reader:
+        if any(map(str.strip, row)):
+            if reader.line_num > start:
+                _check_quotes(row, start, separator, len(rows[-1]) if rows else len(row))
+            rows.append(row)
+            starts.append(start)
+        start = reader.line_num + 1
+    return rows, starts
+
+
+def _check_quotes(row: list[str], line: int, separator: str, width: int) -> None:
+    """A stray quotation mark swallows the rows after it; a real note of several lines holds no whole row."""
+    for cell in row:
+        if any(part.count(separator) >= max(width - 1, 2) for part in cell.splitlines()[1:]):
+            raise InputError(
+                f'Line {line} opens a quotation mark (") that runs on over the next rows. Remove or close it.'
+            )
