@@ -7,7 +7,7 @@ import numpy as np
 
 from swarmdx.engine.compiler import compiled, inlined
 from swarmdx.engine.distances import all_columns, fill_distances, pack, padded, single_precision
-from swarmdx.engine.folds import Folds
+from swarmdx.engine.folds import Folds, whole
 from swarmdx.engine.machines import SupportVectorMachine
 from swarmdx.engine.pairs import class_pairs
 from swarmdx.engine.kernel import Geometry, Kernel, RowCache
@@ -134,6 +134,22 @@ class CrossValidatedSVM:
             )
             self._scratch[thread] = (cache, *workspace(width), all_columns(self._geometry.rows))
         return self._scratch[thread]
+
+
+def fit_svm(
+    X: np.ndarray,
+    y: np.ndarray,
+    C: float,
+    gamma: float,
+    *,
+    class_weight: str | None = None,
+    manhattan: bool = False,
+) -> SupportVectorMachine:
+    """One SVM on all rows."""
+    engine = CrossValidatedSVM(
+        X, y, whole(len(y)), class_weight=class_weight, manhattan=manhattan, share_distances=False
+    )
+    return engine.machine(X, engine.solve(np.array([C]), np.array([gamma])), 0, 0, C, gamma)
 
 
 def _class_weights(y: np.ndarray, folds: Folds, class_weight: str | np.ndarray | None) -> np.ndarray | float:

@@ -48,6 +48,11 @@ def subsample(y: np.ndarray, limit: int, rng: np.random.Generator) -> np.ndarray
     return _draw(y, np.minimum(sizes, caps[np.minimum(sizes, caps[:, None]).sum(axis=1) <= limit][-1]), rng)
 
 
+def proportional_sample(y: np.ndarray, limit: int, rng: np.random.Generator) -> np.ndarray:
+    """About `limit` rows at most, in order, with the classes in their proportions but none cut below 50."""
+    return _draw(y, np.maximum(np.bincount(y) * limit // len(y), 50), rng)
+
+
 def _draw(y: np.ndarray, sizes: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return np.sort(
         np.concatenate([rng.permutation(np.flatnonzero(y == c))[:size] for c, size in enumerate(sizes)])

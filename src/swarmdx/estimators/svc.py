@@ -70,6 +70,8 @@ class SwarmSVC(ClassifierMixin, BaseEstimator):
         Points asked for, repeats included.
     n_iter_ : int
         The most solver steps that the final fit took for a pair of classes.
+    converged_ : bool
+        False if any fit reached `max_iter`.
     support_mask_ : ndarray of bool
         The columns in use.
     machine_ : SupportVectorMachine
@@ -152,6 +154,7 @@ class SwarmSVC(ClassifierMixin, BaseEstimator):
         solutions = final.solve(*unpack(best))
         self._adopt(X, final, best[0], solutions, 0, 0)
         self.n_iter_ = max(int(solutions.steps.max()), 1)
+        self.converged_ = not (engine.capped or final.capped)
         warn_if_capped(engine, final)
         return self
 

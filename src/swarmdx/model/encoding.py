@@ -1,0 +1,57 @@
+"""From a table's columns to numbers without gaps: filling blanks, and one column for each category."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from swarmdx.tables import Schema
+
+VALUE, IS_BLANK = -1, -2
+# A blank gets a column of its own when at least this many training rows, and this share of them, have it.
+_FLAGGED_BLANKS, _FLAGGED_SHARE = 5, 0.02
+_MOST_LEVELS = 50
+
+
+@dataclass(frozen=True, eq=False)
+class Encoder:
+    """Output column k comes from input column sources[k]."""
+
+    sources: np.ndarray
+    roles: np.ndarray  # VALUE, IS_BLANK, or the code of the category that the column marks
+    fills: np.ndarray  # for a blank: the median, or the category's share of the training rows
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        encoded = X.take(self.sources, axis=1)
+        blank = np.isnan(encoded)
+        marks = self.roles != VALUE
+        encoded[:, marks] = encoded[:, marks] == self.roles[marks]
+        np.copyto(encoded, self.fills, where=blank)
+        return encoded.clip(-1e100, 1e100, out=encoded)
+
+
+def fit_encoder(X: np.ndarray, schema: Schema, *, flag_blanks: bool) -> Encoder:
+    """Learn from training rows. Every input column gives at least one output column."""
+    present = len(X) - np.isnan(X).sum(axis=0)
+    ordered, columns = np.sort(X, axis=0), np.arange(X.shape[1])
+    medians = np.nan_to_num(ordered[(present - 1) // 2, columns] / 2 + ordered[present // 2, columns] / 2)
+    flagged = (
+        flag_blanks & (len(X) - present >= max(_FLAGGED_BLANKS, _FLAGGED_SHARE * len(X))) & (present > 0)
+    )
+    outputs = []
+    for source, column in enumerate(schema.columns):
+        if column.kind == "number":
+            outputs.append((source, VALUE, medians[source]))
+        else:
+            outputs += [(source, *level) for level in _levels(ordered[: present[source], source])]
+        if flagged[source]:
+            outputs.append((source, IS_BLANK, 1.0))
+    return Encoder(*map(np.array, zip(*outputs, strict=True)))
+
+
+def _levels(codes: np.ndarray) -> Iterator[tuple[int, float]]:
+    """The categories to mark, with their shares. Of two, one says it all."""
+    counts = np.bincount(codes.astype(np.intp), minlength=1)
+    seen = np.count_nonzero(counts)
+    for code in np.argsort(-counts, kind="stable")[: min(seen, _MOST_LEVELS) if seen > 2 else 1]:
+        yield int(code), counts[code] / max(len(codes), 1)

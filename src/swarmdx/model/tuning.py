@@ -1,0 +1,94 @@
+"""What a method is given, and what it gives back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from swarmdx.engine.folds import Split
+from swarmdx.estimators.splits import stratified_folds
+from swarmdx.model.fitted import Member
+from swarmdx.model.recipe import Recipe
+
+# Searches see at most this many rows, unless the recipe is exact.
+SEARCH_ROWS = 1500
+
+
+@dataclass(frozen=True, eq=False)
+class Lesson:
+    """Encoded training rows, and the demands on the method."""
+
+    X: np.ndarray
+    y: np.ndarray
+    groups: np.ndarray | None
+    sources: np.ndarray  # the table's column behind each column of X
+    recipe: Recipe
+    seed: int
+    n_jobs: int | None
+
+    @property
+    def search_rows(self) -> int:
+        return len(self.y) if self.recipe.exact else min(len(self.y), SEARCH_ROWS)
+
+    @property
+    def limits(self) -> dict[str, Any]:
+        """The recipe's panel, as keywords for a selector."""
+        keep = np.flatnonzero(np.isin(self.sources, self.recipe.keep)).tolist()
+        return {"feature_groups": self.sources, "max_features": self.recipe.max_features, "keep": keep}
+
+    @property
+    def budget(self) -> dict[str, Any]:
+        """The recipe's number of evaluations, as keywords for a search."""
+        evaluations = self.recipe.evaluations
+        return {} if evaluations is None else {"iterations": None, "max_evaluations": evaluations}
+
+    def splits(self, rows: np.ndarray, n_folds: int) -> list[Split]:
+        """Folds of the given rows, as positions among them."""
+        return stratified_folds(self.y[rows], None if self.groups is None else self.groups[rows], n_folds, self.seed)
+
+
+@dataclass(frozen=True, eq=False)
+class SearchTrace:
+    """One finished search, for the report. Its scores are optimistic."""
+
+    name: str
+    optimizer: str
+    scoring: str
+    history: np.ndarray  # the best so far; higher is better
+    evaluations: int
+    C: np.ndarray | None  # of each distinct candidate
+    gamma: np.ndarray | None
+    scores: np.ndarray
+    best: dict[str, float]
+    converged: bool
+
+
+def optimizer_name(optimizer: Any) -> str:
+    return optimizer if isinstance(optimizer, str) else type(optimizer).__name__
+
+
+def trace_of(name: str, search: Any) -> SearchTrace:
+    """The record of a fitted `SwarmSVC` or `SwarmSelector`."""
+    params, tunes_svm = search.cv_results_["params"], "C" in search.best_params_
+    C, gamma = (np.array([each[key] for each in params]) if tunes_svm else None for key in ("C", "gamma"))
+    return SearchTrace(
+        name=name,
+        optimizer=optimizer_name(search.optimizer),
+        scoring=search.scoring,
+        history=search.history_ if tunes_svm else 1 - search.history_,
+        evaluations=search.n_evaluations_,
+        C=C,
+        gamma=gamma,
+        scores=search.cv_results_["mean_test_score"],
+        best={key: value for key, value in search.best_params_.items() if key != "mask"},
+        converged=getattr(search, "converged_", True),
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Tuned:
+    """A method whose searches are over. `fit` trains it, with the settings found, on any encoded rows."""
+
+    fit: Callable[[np.ndarray, np.ndarray], tuple[Member, ...]]
+    searches: list[SearchTrace]

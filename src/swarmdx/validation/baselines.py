@@ -1,0 +1,152 @@
+"""The usual classifiers, trained on the same rows as our model, with thresholds set in the same way."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPClassifier
+from sklearn.tree import DecisionTreeClassifier
+
+from swarmdx.engine.fitness import accuracy
+from swarmdx.engine.folds import Split, flatten_splits
+from swarmdx.engine.forest import bin_columns, grow_forest
+from swarmdx.engine.pairs import pair_probabilities
+from swarmdx.engine.sigmoid import fit_pair_sigmoids
+from swarmdx.engine.svm import CrossValidatedSVM, fit_svm
+from swarmdx.estimators.splits import stratified_folds
+from swarmdx.estimators.svm_space import untuned_gamma
+from swarmdx.model.encoding import fit_encoder
+from swarmdx.model.fitted import decide
+from swarmdx.model.recipe import Recipe
+from swarmdx.model.threshold import choose_threshold
+from swarmdx.tables import Schema
+
+BASELINES = ("logistic", "svm", "forest")
+COMPARATORS = ("grid-svm", "tree", "network")
+TITLES = {
+    "logistic": "Logistic regression",
+    "svm": "Untuned SVM",
+    "forest": "Random forest",
+    "grid-svm": "Grid-searched SVM",
+    "tree": "Decision tree",
+    "network": "Neural network",
+}
+GRID_C, GRID_GAMMA = 2.0 ** np.arange(-5, 16, 2), 2.0 ** np.arange(-15, 4, 2)
+_LOGISTIC_C = 10.0 ** np.arange(-3, 2.1, 1)
+_TREES = 200
+
+# Out-of-fold probabilities for the training rows, and probabilities for the test rows.
+Probabilities = tuple[np.ndarray, np.ndarray]
+Learner = Callable[[np.ndarray, np.ndarray, list[Split], np.ndarray, int], Probabilities]
+
+
+def run_baseline(
+    name: str,
+    X: np.ndarray,
+    y: np.ndarray,
+    groups: np.ndarray | None,
+    schema: Schema,
+    X_test: np.ndarray,
+    recipe: Recipe,
+    seed: int,
+    shares: tuple[float, ...] | None = None,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Probabilities and predictions for `X_test`. `shares` are the classes' true shares, if X was drawn by class."""
+    encoder = fit_encoder(X, schema, flag_blanks=True)
+    X, X_test = encoder.transform(X), encoder.transform(X_test)
+    centres, deviations = X.mean(axis=0), np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), np.inf)
+    X, X_test = (X - centres) / deviations, (X_test - centres) / deviations
+    inner, outer = _LEARNERS[name](X, y, stratified_folds(y, groups, 5, seed), X_test, seed)
+    if shares is not None:
+        inner, outer = (_normalised(each * shares / np.bincount(y)) for each in (inner, outer))
+    threshold = choose_threshold(inner[:, 1], y == 1, recipe.sensitivity) if inner.shape[1] == 2 else None
+    return outer, decide(outer, threshold)
+
+
+def _logistic(
+    X: np.ndarray, y: np.ndarray, splits: list[Split], X_test: np.ndarray, _seed: int
+) -> Probabilities:
+    """Ridge-penalised, with the penalty that cross-validates best by log loss."""
+    classes = y.max() + 1
+    if X.shape[1] > len(X):  # the solution lies in the span of the rows
+        values, vectors = np.linalg.eigh(X @ X.T)
+        basis = X.T @ (vectors / np.sqrt(np.where(values > 1e-9 * values.max(), values, np.inf)))
+        X, X_test = X @ basis, X_test @ basis
+    models = [LogisticRegression(warm_start=True, max_iter=2000) for _ in splits]
+    best_fit, best_C, best_inner = -np.inf, 1.0, np.empty(0)
+    for C in _LOGISTIC_C:
+        inner = np.empty((len(y), classes))
+        for model, (train, test) in zip(models, splits, strict=True):
+            inner[test] = model.set_params(C=C).fit(X[train], y[train]).predict_proba(X[test])
+        fit = np.log(inner[np.arange(len(y)), y] + 1e-12).sum()
+        if fit <= best_fit:  # a weaker penalty would only overfit more
+            break
+        best_fit, best_C, best_inner = fit, C, inner
+    return best_inner, models[0].set_params(C=best_C).fit(X, y).predict_proba(X_test)
+
+
+def _best_svm(
+    C: np.ndarray, gamma: np.ndarray, X: np.ndarray, y: np.ndarray, splits: list[Split], X_test: np.ndarray
+) -> Probabilities:
+    folds = flatten_splits(splits, len(y))
+    engine = CrossValidatedSVM(X, y, folds, share_distances=len(gamma) > 1)
+    decisions = np.concatenate([engine.solve(np.full(len(gamma), c), gamma).decisions for c in C])
+    best = accuracy(decisions, y, folds).mean(axis=1).argmax()
+    scores = decisions[best][np.argsort(folds.test_rows)]
+    machine, sigmoids = (
+        fit_svm(X, y, C[best // len(gamma)], gamma[best % len(gamma)]),
+        fit_pair_sigmoids(scores, y),
+    )
+    return pair_probabilities(scores, sigmoids), pair_probabilities(machine.scores(X_test), sigmoids)
+
+
+def _svm(X: np.ndarray, y: np.ndarray, splits: list[Split], X_test: np.ndarray, _seed: int) -> Probabilities:
+    return _best_svm(np.ones(1), untuned_gamma(X.var(axis=0).sum(keepdims=True)), X, y, splits, X_test)
+
+
+def _grid_svm(
+    X: np.ndarray, y: np.ndarray, splits: list[Split], X_test: np.ndarray, _seed: int
+) -> Probabilities:
+    return _best_svm(GRID_C, GRID_GAMMA, X, y, splits, X_test)
+
+
+def _forest(
+    X: np.ndarray, y: np.ndarray, splits: list[Split], X_test: np.ndarray, seed: int
+) -> Probabilities:
+    # The threshold comes from a smaller forest in each fold: out-of-bag rows would not respect groups.
+    codes = bin_columns(np.concatenate([X, X_test]), len(X))
+    inner = np.empty((len(y), y.max() + 1))
+    for train, test in splits:
+        inner[test] = grow_forest(codes[:, np.append(train, test)], y[train], _TREES // 5, seed).votes[
+            len(train) :
+        ]
+    return _normalised(inner), _normalised(grow_forest(codes, y, _TREES, seed).votes[len(y) :])
+
+
+def _through_sklearn(estimator: Any) -> Learner:
+    def learn(
+        X: np.ndarray, y: np.ndarray, splits: list[Split], X_test: np.ndarray, seed: int
+    ) -> Probabilities:
+        model, inner = clone(estimator).set_params(random_state=seed), np.empty((len(y), y.max() + 1))
+        for train, test in splits:
+            inner[test] = model.fit(X[train], y[train]).predict_proba(X[test])
+        return inner, model.fit(X, y).predict_proba(X_test)
+
+    return learn
+
+
+def _normalised(weights: np.ndarray) -> np.ndarray:
+    return weights / weights.sum(axis=1, keepdims=True)
+
+
+NETWORK = MLPClassifier((10,), activation="logistic", solver="lbfgs", alpha=1.0, max_iter=2000, tol=1e-3)
+_LEARNERS: dict[str, Learner] = {
+    "logistic": _logistic,
+    "svm": _svm,
+    "forest": _forest,
+    "grid-svm": _grid_svm,
+    "tree": _through_sklearn(DecisionTreeClassifier()),
+    "network": _through_sklearn(NETWORK),
+}
