@@ -20,7 +20,7 @@ def is_arff(text: str) -> bool:
 def read_arff(text: str, encoding: str) -> Grid:
     """The attributes' names as the first row, then the data. Types are left to the shared reader."""
     names: list[str] = []
-    grid = Grid([names], [1], Reading(encoding=encoding, header="1"), stored_numbers=True)
+    grid = Grid([names], [1], Reading(encoding=encoding, header="1"))
     check_shape(text.count("\n"), 1)
     in_data = False
     for number, line in enumerate(map(str.strip, text.splitlines()), 1):
@@ -33,6 +33,7 @@ def read_arff(text: str, encoding: str) -> Grid:
             names.append(_unquoted(attribute[1]))
         else:
             in_data = line.lower().startswith("@data")
+    grid.numeric = range(len(names))
     return grid
 
 

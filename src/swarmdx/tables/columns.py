@@ -38,7 +38,8 @@ def type_columns(table: Table, indices: Iterable[int], rules: Rules, decimal: st
     }
     marks = {index: scan.proven_marks() for index, scan in scans.items()}
     # A column that contradicts itself, or is mostly words, says nothing about the table's habit.
-    habit = {mark for i, found in marks.items() if len(found) == 1 and not scans[i].strays for mark in found}
+    typed_in = [index for index in scans if index not in table.numeric and not scans[index].strays]
+    habit = {mark for index in typed_in if len(marks[index]) == 1 for mark in marks[index]}
     typed = {}
     for index in indices:
         if index in scans:
@@ -124,7 +125,7 @@ class _TextColumn:
 
     def _decimal_mark(self, marks: set[str], habit: set[str]) -> str | None:
         """The mark that decides cells such as 1,234, or None if they could mean either."""
-        if self.table.stored_numbers and "." in self.scan.joined and not self._grouped_by_points():
+        if self.index in self.table.numeric and "." in self.scan.joined and not self._grouped_by_points():
             return "."
         for evidence in (marks, habit):
             if len(evidence) == 1:
@@ -184,7 +185,7 @@ class _TextColumn:
         levels = typed.column.levels
         if self.scan.strays and len(np.unique(values[~np.isnan(values)])) > 2:
             typed.notes["mixed"] = (
-                f"{quoted(self.name)} mixes numbers with other text, and was read as {len(levels)} categories."
+                f"{quoted(self.name)} mixes numbers and text, and was read as {len(levels)} categories."
             )
         return typed
 

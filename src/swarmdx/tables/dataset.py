@@ -1,6 +1,6 @@
 """A training table after reading, typing and the audit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,4 +25,5 @@ class Dataset:
     rows_without_outcome: int
     name: str
     digest: str  # SHA-256 of the typed content, whatever the file's format
-    labels: Callable[[str], np.ndarray]  # any column of the table as text, "" where missing
+    # Any columns of the table, listed as in an option, as text by name; "" where missing.
+    labels: Callable[[Sequence[str]], dict[str, np.ndarray]]

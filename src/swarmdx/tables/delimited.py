@@ -26,6 +26,7 @@ SAMPLE_LINES = 40
 SAMPLE_WIDTH = 300
 
 _EXCEL_HINT = re.compile(r'"?sep=([^\r\n"])"?[ ,;\t]*(?=[\r\n])', re.IGNORECASE)
+_BINARY = re.compile(r"[\x01-\x08\x0e-\x19]")
 _QUOTED = re.compile(r'"[^"]*"')
 
 
@@ -43,9 +44,10 @@ def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
             f"The file is not {encoding} text. If it is a table, give its encoding with --encoding "
             "(such as cp1252, gbk or big5), or save it as CSV UTF-8 or xlsx."
         ) from None
-    text = text.lstrip("\ufeff").rstrip("\0\x1a")
-    if "\0" in text:
+    if len(_BINARY.findall(text[:2000])) > 20:
         raise InputError("The file is not a table of text. Save it as CSV or xlsx, or give --encoding.")
+    # Fixed-width exports pad with NUL, and old programs end a file with Ctrl-Z.
+    text = text.lstrip("\ufeff").replace("\0", "").rstrip("\x1a")
     return text, encoding
 
 
@@ -56,7 +58,7 @@ def read_delimited(text: str, encoding: str, separator: str | None) -> Grid:
     separator = SEPARATOR_NAMES.get(separator or "", separator) or _detect_separator(text)
     line_count = max(text.count("\n"), text.count("\r"), 1)
     check_shape(line_count, 1 if separator == " " else text.count(separator) // line_count)
-    lines: Iterable[str] = io.StringIO(text, newline="")
+    lines: Iterable[str] = io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8", newline="")
     if separator == " ":
         lines = (line.replace("\t", " ").strip() for line in lines)
     rows, starts = _split(lines, separator)

@@ -117,7 +117,8 @@ class _Profile:
     def is_description(self, row: list[str]) -> bool:
         """Whether a row under the header goes on describing the columns."""
         headings, data = self.votes(row)
-        return headings > 3 * data
+        is_rule = not "".join(row).strip("-–—=_ ") and any(row[index].strip() for index in self.reach)
+        return is_rule or headings > 3 * data
 
     def is_wide(self, row: list[str]) -> bool:
         """Whether a row is too full to be a title."""

@@ -58,7 +58,7 @@ def why_no_measurement(typed: Typed, is_first: bool) -> Reason | None:
         return Reason.DATE
     values = typed.values[~np.isnan(typed.values)]
     is_text = typed.column.kind == CATEGORY
-    if len(values) == 0 or not (is_text or typed.problem or (values == values.round()).all()):
+    if len(values) == 0 or not (values == values.round()).all():
         return None
     name, distinct = name_words(typed.column.name), len(np.unique(values))
     all_differ = distinct == len(values) > 2
@@ -70,6 +70,8 @@ def why_no_measurement(typed: Typed, is_first: bool) -> Reason | None:
         return Reason.IDENTIFIER
     if _COUNTER_NAME.fullmatch(name) and is_first and (all_differ or distinct > 0.9 * len(values)):
         return Reason.IDENTIFIER
+    if typed.problem:
+        return None
     if is_text:
         return _judge_text(typed.column.levels, name, len(values))
     return _judge_integers(values, distinct, name, is_first, typed.is_zero_padded)

@@ -60,7 +60,7 @@ def lay_out(grid: Grid, header: str | None, expected: Collection[str], width: in
         np.arange(1, len(data) + 1),
         lines[data],
         replace(grid.reading, header=header, width=None if tiers else len(used)),
-        grid.stored_numbers,
+        {at for at, index in enumerate(used) if index in grid.numeric},
         notes + renamed,
     )
 

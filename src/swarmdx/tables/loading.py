@@ -112,8 +112,9 @@ def _spell(levels: tuple[str, ...], codes: np.ndarray, missing: str | None) -> n
     return np.array([*levels, missing], dtype=object)[np.nan_to_num(codes, nan=-1).astype(np.intp)]
 
 
-def _labels(table: Table, column: str) -> np.ndarray:
-    return _spell(*find_levels(table.texts(table.find(str(column), "--subgroups"))), "")
+def _labels(table: Table, entries: Sequence[str]) -> dict[str, np.ndarray]:
+    indices = table.find_all(entries, "--subgroups")
+    return {table.names[index]: _spell(*find_levels(table.texts(index)), "") for index in indices}
 
 
 def _digest(audit: Audit) -> str:

@@ -136,6 +136,9 @@ def _from_frame(frame: pd.DataFrame) -> Table:
         names,
         [columns[index] if index in columns else _texts(frame.iloc[:, index]) for index in range(len(names))],
         np.arange(1, len(frame) + 1),
+        numeric={
+            i for i in range(len(names)) if i in columns or float in map(type, frame.iloc[:, i].dropna())
+        },
         notes=notes,
         categorical=frozenset(i for i, dtype in enumerate(dtypes) if isinstance(dtype, pd.CategoricalDtype)),
     )

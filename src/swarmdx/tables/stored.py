@@ -30,7 +30,7 @@ def read_stored(table: Table, index: int, column: Column, decimal: str | None) -
         if is_stored_numbers(table.columns[index]):
             cells = Cells(table.columns[index].astype(np.float64))
         else:
-            cells = _read_numbers(table.texts(index), column, decimal, table.stored_numbers)
+            cells = _read_numbers(table.texts(index), column, decimal, index in table.numeric)
         _check_range(cells, column)
     blank = np.flatnonzero(np.isnan(cells.values)).tolist()
     cells.notes = dict.fromkeys(blank, "missing, so a typical value was used") | cells.notes

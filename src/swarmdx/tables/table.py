@@ -1,6 +1,6 @@
 """A file's cells before and after its header is found. Nothing is typed yet."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
@@ -19,7 +19,7 @@ class Grid:
     rows: list[list[str]]
     lines: list[int]  # where each row starts in the file, from 1
     reading: Reading
-    stored_numbers: bool = False  # the file stores numbers as such, so 1.234 cannot mean 1234
+    numeric: Collection[int] = ()  # columns where the file stores numbers as such, so 1.234 is never 1234
     notes: list[str] = field(default_factory=list)
 
 
@@ -32,7 +32,7 @@ class Table:
     rows: np.ndarray  # each row's place among the data rows, from 1
     lines: np.ndarray | None = None
     reading: Reading = field(default_factory=Reading)
-    stored_numbers: bool = True
+    numeric: Collection[int] = ()
     notes: list[str] = field(default_factory=list)
     categorical: frozenset[int] = frozenset()  # columns that the source itself declares to be categories
 
@@ -61,7 +61,7 @@ class Table:
         """The column of this name, if there is just one. An exact match beats one up to case and spacing."""
         if name in self._by_name:
             return self._by_name[name]
-        matches = self._by_key.get(key(name), [])
+        matches = self._by_key.get(_name_key(name), [])
         return matches[0] if len(matches) == 1 else None
 
     def find(self, name: str, option: str) -> int:
@@ -86,7 +86,9 @@ class Table:
                 f"It has no header, so its columns go by number, from 1 to {len(self.names)}. "
                 "If it does have one, give its line with --header."
             )
-        close = [self.names[self._by_key[match][0]] for match in get_close_matches(key(name), self._by_key)]
+        close = [
+            self.names[self._by_key[match][0]] for match in get_close_matches(_name_key(name), self._by_key)
+        ]
         guess = f"Did you mean {' or '.join(map(quoted, close))}? " if close else ""
         return f"{guess}Its columns are {listing([quoted(name) for name in self.names], 40)}."
 
@@ -98,5 +100,9 @@ class Table:
     def _by_key(self) -> dict[str, list[int]]:
         indices: dict[str, list[int]] = {}
         for index, name in enumerate(self.names):
-            indices.setdefault(key(name), []).append(index)
+            indices.setdefault(_name_key(name), []).append(index)
         return indices
+
+
+def _name_key(name: str) -> str:
+    return key(name.replace("_", " "))

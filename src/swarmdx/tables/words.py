@@ -13,7 +13,7 @@ def vocabulary(words: str) -> frozenset[str]:
 
 # Missing in any column.
 MISSING = vocabulary(
-    "|?|??|.|na|n/a|n.a.|n.a|<na>|nan|nat|null|(null)|\\n|missing|缺失"
+    "|?|??|.|na|n/a|n.a|<na>|nan|nat|null|(null)|\\n|missing|缺失"
     "|#n/a|#n/a n/a|#na|#nv|#div/0!|#value!|#ref!|#name?|#num!|#null!|#wert!|#valeur!|#¡valor!"
 )
 # In the outcome's column these say that the diagnosis is not known; they are no class.
@@ -22,7 +22,7 @@ NO_OUTCOME = vocabulary(
 )
 # Missing among numbers, but a label like any other among words.
 NO_NUMBER = NO_OUTCOME | vocabulary(
-    "-|--|---|–|—|——|_|/|\\|..|...|*|none|nil|nd|n.d.|n/d|nr|nk|k.a.|not done|not measured|not applicable"
+    "-|--|---|–|—|——|_|/|\\|..|...|*|none|nil|nd|n.d|n/d|nr|nk|k.a|not done|not measured|not applicable"
     "|not tested|refused|未查|未测|未做|无"
 )
 YES = vocabulary("1|yes|y|true|t|ja|wahr|oui|vrai|sí|si|sim|verdadero|是|有")
@@ -49,8 +49,9 @@ def spelling(text: str) -> str:
 
 
 def key(text: str) -> str:
-    """What is left of `text` when spacing, letter case and character width do not count."""
-    return spelling(unicodedata.normalize("NFKC", text)).casefold()
+    """What is left of `text` when spacing, letter case, character width and a full stop do not count."""
+    word = spelling(unicodedata.normalize("NFKC", text)).casefold()
+    return word[:-1] if word[-1:] == "." and word[-2:-1].isalpha() else word
 
 
 def name_words(name: str) -> str:

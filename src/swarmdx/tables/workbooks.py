@@ -75,7 +75,8 @@ def _sheet_names(book: calamine.CalamineWorkbook, sheet: str | None) -> list[str
 def _read_sheet(sheet: calamine.CalamineSheet) -> Grid:
     check_shape(sheet.height, sheet.width)
     top, left = sheet.start or (0, 0)
-    rows = [[cell if type(cell) is str else _text(cell) for cell in row] for row in sheet.to_python()]
+    cells = sheet.to_python()
+    rows = [[cell if type(cell) is str else _text(cell) for cell in row] for row in cells]
     lines = [line for line, row in enumerate(rows) if any(map(str.strip, row))]
     # A cell merged downwards holds for each of its rows.
     for (first, column), (last, _) in sheet.merged_cell_ranges or []:
@@ -86,7 +87,7 @@ def _read_sheet(sheet: calamine.CalamineSheet) -> Grid:
         [rows[line] for line in lines],
         [top + line + 1 for line in lines],
         Reading(sheet=sheet.name),
-        stored_numbers=True,
+        {index for index in range(sheet.width) if any(type(row[index]) is float for row in cells)},
     )
 
 
