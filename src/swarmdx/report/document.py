@@ -16,7 +16,7 @@ class Table:
     """A table of ready-worded cells, saved as tables/<name>.csv. The first column heads each row.
 
     `data` goes to the CSV file instead, where full precision or more rows are wanted. `prose` aligns the
-    cells for sentences rather than numbers.
+    cells for sentences rather than numbers, and a `narrow` table stands beside a narrow figure.
     """
 
     name: str
@@ -24,6 +24,7 @@ class Table:
     frame: pd.DataFrame
     data: pd.DataFrame | None = None
     prose: bool = False
+    narrow: bool = False
 
 
 @dataclass(frozen=True)

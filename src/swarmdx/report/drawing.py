@@ -15,6 +15,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure as Sheet
 from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.rcsetup import cycler
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 from PIL import Image
 
@@ -83,7 +84,7 @@ def _style() -> dict[Any, Any]:
         **dict.fromkeys(
             ("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color"), INK
         ),
-        "axes.prop_cycle": mpl.cycler(color=COLOURS),
+        "axes.prop_cycle": cycler(color=COLOURS),
         "axes.linewidth": 0.6,
         "axes.spines.top": False,
         "axes.spines.right": False,
@@ -120,7 +121,7 @@ def _lay_out(figure: Figure) -> FigureCanvasAgg:
             )
         )
         for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+            axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         fill(axes)
         _finish(axes, labels, width - left - RIGHT, height - BOTTOM - top)
     return canvas
@@ -150,7 +151,7 @@ def _finish(axes: Axes, row_labels: Sequence[str], width: float, height: float) 
             axis.set_minor_locator(NullLocator())
 
 
-def _power_of_ten(value: float, _position: int) -> str:
+def _power_of_ten(value: float, _position: float) -> str:
     """A logarithmic axis's label without mathematics, which is switched off."""
     if 1e-3 <= value <= 1e4 or value <= 0:
         return f"{value:.4g}".replace("1e+04", "10000")
@@ -159,5 +160,5 @@ def _power_of_ten(value: float, _position: int) -> str:
 
 
 def _tidy(svg: str) -> str:
-    """Drop the prologue and the groups' ids, which would clash when figures share a page."""
-    return re.sub(r'<g id="[^"]*"', "<g", svg[svg.index("<svg") :])
+    """Drop the prologue, characters that XML forbids, and ids that would clash when figures share a page."""
+    return re.sub(r'(?<=<g) id="[^"]*"|[\x00-\x08\x0b\x0c\x0e-\x1f]', "", svg[svg.index("<svg") :])

@@ -19,16 +19,14 @@ GREY = "#8a959e"
 # Okabe and Ito's colours, which colour-blind readers can tell apart, and then some of Paul Tol's.
 COLOURS = (
     *("#0b63a5", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"),
-    *("#332288", "#882255", "#999933", "#555555", "#44aa99"),
+    *("#332288", "#882255", "#999933", "#777777", "#000000"),
 )
 MAIN = COLOURS[0]
 DASHES = ("-", "--", "-.", ":")  # so that lines also differ when printed in grey
 PAGE_WIDTH = 7.2
 
 
-def lines(
-    axes: Axes, series: Mapping[str, tuple[ArrayLike, ArrayLike]], legend: str | None, **style: Any
-) -> None:
+def lines(axes: Axes, series: Mapping[str, tuple[ArrayLike, ArrayLike]], legend: Any, **style: Any) -> None:
     """Draw each (x, y) of `series`, the first on top. `legend` is a corner, such as "upper right"."""
     handles = [
         axes.plot(x, y, color=colour, linestyle=dashes, zorder=3 - index / 100, **style)[0]

@@ -1,5 +1,6 @@
 """A document as files: one self-contained page, with its figures and tables beside it."""
 
+import re
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
@@ -38,12 +39,18 @@ def render(document: Document) -> dict[str, str | bytes]:
         return files | {path: future.result() for path, future in encoded.items()}
 
 
-def _numbers(blocks: Sequence[Figure] | Sequence[Table]) -> dict[str, int]:
+def _numbers(blocks: Sequence[Figure | Table]) -> dict[str, int]:
     return {block.name: number for number, block in enumerate(blocks, 1)}
 
 
 def _kind(block: Block) -> str:
     return type(block).__name__
+
+
+def _value_and_limits(cell: object) -> tuple[str, str]:
+    """Split "0.9 (0.8 to 1.0)", so that the page can set the limits lighter and keep them on one line."""
+    found = re.fullmatch(r"(\S+) (\(\S+ to \S+\))", str(cell))
+    return (found[1], found[2]) if found else (str(cell), "")
 
 
 @cache
@@ -55,5 +62,5 @@ def _template() -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["kind"] = _kind
+    environment.filters |= {"kind": _kind, "value_and_limits": _value_and_limits}
     return environment.get_template("page.html")

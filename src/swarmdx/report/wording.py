@@ -1,17 +1,22 @@
 """Numbers and lists as they are written in reports."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from math import isfinite
 from typing import Any
+
+from swarmdx.tables.words import counted as count
+from swarmdx.tables.words import listing
+
+__all__ = ["count", "listing"]
 
 ABSENT = "–"
 
 
-def number(value: float | None, digits: int = 3, *, signed: bool = False) -> str:
+def number(value: float | None, digits: int = 3) -> str:
     """A fixed number of decimals with a true minus sign, or a dash for what is undefined."""
     if value is None or not isfinite(value):
         return ABSENT
-    return f"{value:{'+' if signed else ''}z,.{digits}f}".replace("-", "−")
+    return f"{value:z,.{digits}f}".replace("-", "−")
 
 
 def percent(share: float | None, digits: int = 1) -> str:
@@ -40,14 +45,3 @@ def with_limits(estimate: Mapping[str, Any], style: Any = number) -> str:
     """An estimate, as "value (low to high)"."""
     value = style(estimate["value"])
     return value if estimate["low"] is None else f"{value} ({limits(estimate, style)})"
-
-
-def count(n: int, noun: str) -> str:
-    """Such as "1 row" or "1,200 rows"."""
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"
-
-
-def listing(items: Sequence[str], most: int = 12) -> str:
-    """Such as "a, b and c". A long list ends by saying how many more there are."""
-    words = [*items[:most], f"{len(items) - most:,} more"] if len(items) > most else list(items)
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))

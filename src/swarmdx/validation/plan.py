@@ -1,5 +1,6 @@
 """How a study is validated, and where the work runs."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
 
@@ -16,10 +17,12 @@ class Plan:
     jobs: int | None = None
     scheduler: str | None = None
     prevalence: float | None = None
-    subgroups: tuple[str, ...] = ()
+    subgroups: Sequence[str] = ()
     permutations: int = 0
 
     def __post_init__(self) -> None:
+        names = [self.subgroups] if isinstance(self.subgroups, str | int) else self.subgroups or ()
+        object.__setattr__(self, "subgroups", tuple(map(str, names)))
         _check_whole("--folds", self.folds, 2, 100)
         _check_whole("--repeats", self.repeats, 1, 1000)
         _check_whole("--seed", self.seed, 0, 2**32 - 1)

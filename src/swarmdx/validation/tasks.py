@@ -85,7 +85,7 @@ def _on_cluster(function: Callable, tasks: Sequence, shared: Any, address: str) 
             client.submit(partial(_on_worker, function, index, task), held, pure=False)
             for index, task in enumerate(tasks)
         ]
-        for future in distributed.as_completed(futures):
+        for future in distributed.as_completed(futures, loop=client.loop):
             yield future.result()
 
 

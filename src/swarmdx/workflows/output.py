@@ -29,13 +29,19 @@ def check_file(out: Path, *, inputs: Iterable[object] = (), overwrite: bool = Fa
         raise InputError(f"{out} already exists. Choose another --out, or add --overwrite to replace it.")
 
 
-def check_folder(out: Path, *, inputs: Iterable[object] = (), overwrite: bool = False) -> None:
-    """Refuse a results folder that cannot safely be written. Call this before any long work."""
+def check_folder(
+    out: Path, *, inputs: Iterable[object] = (), overwrite: bool = False, names: Iterable[str] = ()
+) -> None:
+    """Refuse a results folder that cannot safely be written. Call this before any long work.
+
+    `names` are files to be written besides the usual ones.
+    """
+    names = [*TOP_FILES, *names]
     nearest = next(path for path in (out, *out.absolute().parents) if path.exists())
     if not nearest.is_dir():
         raise InputError(f"{nearest} is a file. Give --out the name of a folder for the results.")
-    _spare_inputs([out / name for name in (*TOP_FILES, *_earlier_files(out))], inputs)
-    taken = [name for name in (*TOP_FILES, *SUBFOLDERS) if (out / name).exists()]
+    _spare_inputs([out / name for name in (*names, *_earlier_files(out))], inputs)
+    taken = [name for name in (*names, *SUBFOLDERS) if (out / name).exists()]
     cut_short = (unfinished(out) / "replacing").exists() and RESULTS not in taken
     if taken and not overwrite and not cut_short:
         what = "finished results" if RESULTS in taken else taken[0]
@@ -69,9 +75,7 @@ def write_folder(
     Everything is first written aside, so a full disk leaves earlier results whole. Their files are then
     removed; other files in the folder stay.
     """
-    inputs = list(inputs)
-    check_folder(out, inputs=inputs, overwrite=overwrite)
-    _spare_inputs([out / name for name in files], inputs)
+    check_folder(out, inputs=inputs, overwrite=overwrite, names=files)
     work = start_folder(out)
     everything = {**files, RESULTS: json_text({**results, "files": sorted(files)})}
     for name, content in everything.items():
@@ -103,13 +107,19 @@ def plain(data: Any) -> Any:
     return data
 
 
-def _earlier_files(out: Path) -> list[str]:
-    """The files that the folder's results.json lists, as far as they are names that swarmdx writes."""
+def earlier_results(out: Path) -> dict[str, Any]:
+    """What the folder's results.json holds; nothing if there is none, or it is not one of ours."""
     try:
-        listed = json.loads((out / RESULTS).read_bytes())["files"]
-        return [name for name in listed if name in TOP_FILES or IN_SUBFOLDER.fullmatch(name)]
+        results = json.loads((out / RESULTS).read_bytes())
+        return results if isinstance(results["files"], list) else {}
     except (OSError, ValueError, LookupError, TypeError):
-        return []
+        return {}
+
+
+def _earlier_files(out: Path) -> list[str]:
+    """The files of the earlier results, as far as they have names that swarmdx gives."""
+    listed = map(str, earlier_results(out).get("files", []))
+    return [name for name in listed if name in TOP_FILES or IN_SUBFOLDER.fullmatch(name)]
 
 
 def _spare_inputs(outputs: list[Path], inputs: Iterable[object]) -> None:

@@ -1,0 +1,44 @@
+"""Curves over all thresholds, on fixed grids so that their size does not grow with the table."""
+
+import numpy as np
+
+from swarmdx.stats.metrics import ratio
+
+FALSE_POSITIVE_RATES = np.concatenate([np.arange(0, 0.1, 0.002), np.linspace(0.1, 1, 91)])
+RECALLS = np.linspace(0.01, 1, 100)
+THRESHOLDS = np.linspace(0.005, 0.95, 190)
+
+
+def _counts_above(case: np.ndarray, risk: np.ndarray, thresholds: np.ndarray) -> list[np.ndarray]:
+    """How many cases, and how many controls, have a risk at or above each threshold."""
+    return [side.sum() - np.sort(risk[side]).searchsorted(thresholds) for side in (case, ~case)]
+
+
+def roc(case: np.ndarray, risk: np.ndarray) -> np.ndarray:
+    """The sensitivity at each of `FALSE_POSITIVE_RATES`; NaN when a class is absent."""
+    if case.all() or not case.any():
+        return np.full(len(FALSE_POSITIVE_RATES), np.nan)
+    hits, alarms = _counts_above(case, risk, np.append(np.inf, np.unique(risk)[::-1]))
+    return np.interp(FALSE_POSITIVE_RATES, alarms / alarms[-1], hits / hits[-1])
+
+
+def precision(case: np.ndarray, risk: np.ndarray) -> np.ndarray:
+    """The PPV at the highest threshold that reaches each of `RECALLS`."""
+    descending = np.sort(risk[case])[::-1]
+    hits, alarms = _counts_above(
+        case, risk, descending[np.ceil(RECALLS * len(descending) - 1e-9).astype(int) - 1]
+    )
+    return ratio(hits, hits + alarms)
+
+
+def net_benefit(
+    sensitivity: np.ndarray | float, false_alarms: np.ndarray | float, prevalence: float
+) -> np.ndarray:
+    """Vickers and Elkin's net benefit at each of `THRESHOLDS`. Treating everyone has both rates at 1."""
+    return sensitivity * prevalence - false_alarms * (1 - prevalence) * THRESHOLDS / (1 - THRESHOLDS)
+
+
+def decision_curve(case: np.ndarray, risk: np.ndarray, prevalence: float) -> np.ndarray:
+    """The net benefit of acting on risks at or above each threshold, in a population of this prevalence."""
+    hits, alarms = _counts_above(case, risk, THRESHOLDS)
+    return net_benefit(hits / case.sum(), alarms / (~case).sum(), prevalence)

@@ -1,0 +1,59 @@
+"""Checks on a study as a whole: its size, the stability of its selections, and its permutation test."""
+
+from math import ceil, log
+
+import numpy as np
+
+
+def max_cox_snell(prevalence: float) -> float:
+    """The Cox-Snell R² of a perfect model."""
+    return 1 - (prevalence**prevalence * (1 - prevalence) ** (1 - prevalence)) ** 2
+
+
+def riley_sizes(parameters: int, r2: float, prevalence: float) -> tuple[int, int, int]:
+    """The patients needed for little overfitting, little optimism in R², and a precise overall risk.
+
+    Riley et al., Statistics in Medicine 2019;38:1276. `parameters` counts candidates before any selection,
+    and `r2` is the anticipated Cox-Snell value.
+    """
+
+    def size(shrinkage: float) -> int:
+        return ceil(parameters / ((shrinkage - 1) * log(1 - r2 / shrinkage)))
+
+    overall_risk = ceil((1.96 / 0.05) ** 2 * prevalence * (1 - prevalence))
+    return size(0.9), size(r2 / (r2 + 0.05 * max_cox_snell(prevalence))), overall_risk
+
+
+def stability(selected: np.ndarray) -> float:
+    """Nogueira's index for a (selections, features) mask: 1 if all agree, about 0 for random choices.
+
+    It is NaN when everything, or nothing, is always selected.
+    """
+    frequencies = selected.mean(axis=0)
+    share, runs = frequencies.mean(), len(selected)
+    if share in (0, 1):
+        return np.nan
+    return float(1 - runs / (runs - 1) * np.mean(frequencies * (1 - frequencies)) / (share * (1 - share)))
+
+
+def permute_between_patients(
+    y: np.ndarray, groups: np.ndarray | None, rng: np.random.Generator
+) -> np.ndarray:
+    """Outcomes dealt out to other patients, so that each patient's rows stay as alike as they were."""
+    if groups is None:
+        return rng.permutation(y)
+    _, first, patient, sizes = np.unique(groups, return_index=True, return_inverse=True, return_counts=True)
+    if np.array_equal(y[first][patient], y):
+        return rng.permutation(y[first])[patient]
+    # Outcomes vary within patients, so whole sequences change hands among patients with equally many rows.
+    permuted = y.copy()
+    by_patient = np.argsort(patient, kind="stable")
+    for size in np.unique(sizes):
+        rows = by_patient[sizes[patient[by_patient]] == size].reshape(-1, size)
+        permuted[rows] = y[rng.permutation(rows)]
+    return permuted
+
+
+def permutation_p(observed: float, null: np.ndarray) -> float:
+    """The one-sided p-value, counting the observed score as one of the permutations."""
+    return float((1 + np.sum(null >= observed)) / (len(null) + 1))

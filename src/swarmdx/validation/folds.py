@@ -1,0 +1,170 @@
+"""The outer folds, and the work done in each: train a whole method, then predict the held-out rows."""
+
+import time
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from swarmdx.errors import InputError
+from swarmdx.estimators.splits import stratified_folds
+from swarmdx.model.recipe import Recipe
+from swarmdx.model.training import Trained, train
+from swarmdx.stats.design import permute_between_patients
+from swarmdx.stats.metrics import macro_auc, macro_brier
+from swarmdx.tables import Dataset, Schema
+from swarmdx.validation.baselines import run_baseline
+from swarmdx.validation.importance import permutation_importance
+from swarmdx.validation.plan import Plan
+
+SPLITTING, TRAINING, SHUFFLING = range(3)  # separate random streams
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """What every task needs, and all that a cluster is sent: no ID and no left-out column."""
+
+    X: np.ndarray
+    y: np.ndarray
+    groups: np.ndarray | None
+    schema: Schema
+    classes: tuple[str, ...]
+    folds: np.ndarray  # (repeats, rows): the fold in which each row is held out
+    seed: int
+
+    @property
+    def n_folds(self) -> int:
+        """Folds in each repeat."""
+        return int(self.folds.max()) + 1
+
+    @property
+    def patients(self) -> np.ndarray:
+        """One number for each set of rows that belong together."""
+        return np.arange(len(self.y)) if self.groups is None else self.groups
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """Train `recipe` without one fold, or on all rows when `fold` is None."""
+
+    recipe: Recipe
+    repeat: int = 0
+    fold: int | None = None
+    baselines: tuple[str, ...] = ()
+    importance: bool = False
+    shuffle: int = 0  # from 1: the permutation of the outcomes to use in place of the real ones
+
+
+class FoldResult(NamedTuple):
+    """One fold's outcome, as arrays alone so that it can be stored without pickle.
+
+    The first three have an entry for the recipe, then one for each of the task's baselines.
+    """
+
+    probabilities: np.ndarray
+    decisions: np.ndarray
+    seconds: np.ndarray
+    auc: np.ndarray
+    inner: np.ndarray  # the AUC and Brier score, cross-validated on the rows that the search saw
+    accuracies: np.ndarray  # the search's best, if it sought accuracy; then the likeliest class's, held out
+    threshold: np.ndarray  # NaN with several classes
+    columns: np.ndarray
+    evaluations: np.ndarray
+    importance: np.ndarray
+    notes: np.ndarray
+
+
+def make_cohort(dataset: Dataset, plan: Plan) -> Cohort:
+    """Deal the rows into folds, keeping each patient's rows together."""
+    _check_class_sizes(dataset, plan.folds)
+    folds = [
+        _deal(dataset.y, dataset.groups, plan.folds, _seed(plan.seed, SPLITTING, repeat))
+        for repeat in range(plan.repeats)
+    ]
+    return Cohort(
+        dataset.X, dataset.y, dataset.groups, dataset.schema, dataset.classes, np.array(folds), plan.seed
+    )
+
+
+def run_task(cohort: Cohort, task: Task) -> FoldResult | Trained:
+    """Carry out one task. Its seed depends on the study's seed and the fold alone."""
+    if task.fold is None:
+        return train(
+            cohort.X, cohort.y, cohort.groups, cohort.schema, cohort.classes, task.recipe, cohort.seed
+        )
+    y, folds = cohort.y, cohort.folds[task.repeat]
+    if task.shuffle:
+        seed = _seed(cohort.seed, SHUFFLING, task.shuffle)
+        y = permute_between_patients(y, cohort.groups, np.random.default_rng(seed))
+        folds = _deal(y, cohort.groups, cohort.n_folds, seed)
+    return _run_fold(
+        cohort, task, y, folds == task.fold, _seed(cohort.seed, TRAINING, task.repeat, task.fold)
+    )
+
+
+def _run_fold(
+    cohort: Cohort, task: Task, outcomes: np.ndarray, held_out: np.ndarray, seed: int
+) -> FoldResult:
+    X, y, X_test, y_test = cohort.X[~held_out], outcomes[~held_out], cohort.X[held_out], outcomes[held_out]
+    groups = None if cohort.groups is None else cohort.groups[~held_out]
+    clock = [time.thread_time()]
+    trained = train(X, y, groups, cohort.schema, cohort.classes, task.recipe, seed)
+    model, columns, rows = trained.model, trained.columns, trained.rows
+    risks = model.probabilities(X_test[:, columns])
+    predictions = [(risks, model.decide(risks))]
+    clock.append(time.thread_time())
+    X, learned_y, groups = X[rows], y[rows], None if groups is None else groups[rows]
+    for name in task.baselines:
+        predictions.append(
+            run_baseline(
+                name, X, learned_y, groups, cohort.schema, X_test, task.recipe, seed, model.training_shares
+            )
+        )
+        clock.append(time.thread_time())
+    importance = np.zeros(X.shape[1] if task.importance else 0)
+    if task.importance:
+        training, testing = (X[:, columns], learned_y), (X_test[:, columns], y_test)
+        importance[columns] = permutation_importance(model.probabilities, training, testing, seed)
+    inner_rows, inner_risks = trained.inner
+    return FoldResult(
+        probabilities=np.array([probabilities for probabilities, _ in predictions], dtype=float),
+        decisions=np.array([decisions for _, decisions in predictions], dtype=np.intp),
+        seconds=np.diff(clock),
+        auc=np.array(macro_auc(y_test, risks)),
+        inner=np.array([score(y[inner_rows], inner_risks) for score in (macro_auc, macro_brier)]),
+        accuracies=np.array([_best_accuracy(trained), np.mean(risks.argmax(axis=1) == y_test)]),
+        threshold=np.array(model.threshold, dtype=float),
+        columns=np.asarray(columns),
+        evaluations=np.array([search.evaluations for search in trained.searches]),
+        importance=importance,
+        notes=np.array(trained.notes, dtype=str),
+    )
+
+
+def _best_accuracy(trained: Trained) -> float:
+    last = trained.searches[-1]
+    return float(np.nanmax(last.scores)) if last.scoring == "accuracy" else np.nan
+
+
+def _seed(*keys: int) -> int:
+    return int(np.random.SeedSequence(keys[0], spawn_key=keys[1:]).generate_state(1)[0] >> 1)
+
+
+def _deal(y: np.ndarray, groups: np.ndarray | None, n_folds: int, seed: int) -> np.ndarray:
+    folds = np.empty(len(y), dtype=np.intp)
+    for fold, (_, test) in enumerate(stratified_folds(y, groups, n_folds, seed)):
+        folds[test] = fold
+    return folds
+
+
+def _check_class_sizes(dataset: Dataset, n_folds: int) -> None:
+    for code, label in enumerate(dataset.classes):
+        rows = np.flatnonzero(dataset.y == code)
+        found = len(rows if dataset.groups is None else np.unique(dataset.groups[rows]))
+        if found < n_folds:
+            units = "rows" if dataset.groups is None else "separate patients or groups"
+            fewer = f", or give --folds {found}" if found > 2 else ""
+            raise InputError(
+                f"{n_folds} folds need at least {n_folds} {units} in each class, but {label!r} has {found}. "
+                f"Add more{fewer}."
+            )

@@ -1,0 +1,95 @@
+import errno
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from swarmdx.errors import InputError
+from swarmdx.workflows import output
+from swarmdx.workflows.output import check_file, check_folder, write_folder
+
+OLD = {"report.html": "old", "figures/old.svg": "old", "model.swarmdx": b"old"}
+
+
+def contents(folder):
+    return {
+        path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()
+    }
+
+
+def test_results_are_strict_json_and_the_model_is_private(tmp_path):
+    write_folder(tmp_path, OLD, {"values": np.array([1.5, np.nan, np.inf]), "n": np.int64(3)})
+    results = json.loads((tmp_path / "results.json").read_text())
+    assert results == {"values": [1.5, None, None], "n": 3, "files": sorted(OLD)}
+    assert (tmp_path / "model.swarmdx").stat().st_mode & 0o077 == 0
+    assert set(contents(tmp_path)) == {*OLD, "results.json"}
+
+
+@pytest.mark.parametrize("name", ["results.json", "predictions.csv"])
+def test_nothing_is_replaced_unasked(tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(InputError, match="--overwrite"):
+        write_folder(tmp_path, OLD, {})
+    with pytest.raises(InputError, match="--overwrite"):
+        check_file(tmp_path / name)
+    assert contents(tmp_path) == {name: b"mine"}
+
+
+def test_overwriting_removes_the_old_results_and_spares_other_files(tmp_path):
+    write_folder(tmp_path, OLD, {})
+    (tmp_path / "figures/mine.png").write_text("mine")
+    write_folder(tmp_path, {"report.html": "new"}, {}, overwrite=True)
+    assert set(contents(tmp_path)) == {"report.html", "results.json", "figures/mine.png"}
+
+
+def test_a_foreign_list_of_files_deletes_nothing(tmp_path):
+    (tmp_path / "thesis.doc").write_text("mine")
+    (tmp_path / "results.json").write_text('{"files": ["thesis.doc", "tables/../thesis.doc"]}')
+    write_folder(tmp_path, OLD, {}, overwrite=True)
+    assert (tmp_path / "thesis.doc").exists()
+
+
+@pytest.mark.parametrize("name", ["predictions.csv", "tables/metrics.csv"])
+def test_an_input_is_never_replaced_even_when_asked(tmp_path, name):
+    (tmp_path / "tables").mkdir()
+    (tmp_path / name).write_text("patients")
+    with pytest.raises(InputError, match="is an input"):
+        write_folder(tmp_path, {name: "results"}, {}, inputs=[tmp_path / name], overwrite=True)
+    assert contents(tmp_path) == {name: b"patients"}
+
+
+def test_a_file_is_not_a_folder(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(InputError, match="is a file"):
+        check_folder(tmp_path / "file" / "results")
+
+
+def test_a_full_disk_leaves_the_old_results_whole(tmp_path, monkeypatch):
+    write_folder(tmp_path, OLD, {})
+    before, write = contents(tmp_path), output.write_atomic
+
+    def fill_up(path, content, private):
+        if path.name == "results.json":
+            raise OSError(errno.ENOSPC, "No space left on device")
+        write(path, content, private=private)
+
+    monkeypatch.setattr(output, "write_atomic", fill_up)
+    with pytest.raises(OSError, match="No space"):
+        write_folder(tmp_path, {"report.html": "new"}, {}, overwrite=True)
+    assert before.items() <= contents(tmp_path).items()
+
+
+def test_a_run_stopped_while_moving_its_files_needs_no_overwrite(tmp_path, monkeypatch):
+    move = Path.replace
+
+    def stop(source, target):
+        if target == tmp_path / "results.json":
+            raise KeyboardInterrupt
+        move(source, target)
+
+    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
+        patched.setattr(Path, "replace", stop)
+        write_folder(tmp_path, OLD, {})
+    write_folder(tmp_path, OLD, {})
+    assert set(contents(tmp_path)) == {*OLD, "results.json"}
