@@ -1,47 +1,116 @@
-"""The default method: a class-weighted committee of swarm-tuned SVMs, each with its own view of the table."""
+"""The default method: a committee of class-weighted, swarm-tuned SVMs, each with its own view of the table."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from swarmdx.engine.forest import bin_columns, grow_forest, importances
 from swarmdx.engine.svm import fit_svm
 from swarmdx.estimators.splits import subsample
 from swarmdx.estimators.svc import SwarmSVC
+from swarmdx.estimators.svm_space import RELATIVE_GAMMA, column_spreads, untuned_gamma
 from swarmdx.model.fitted import Member
 from swarmdx.model.recipe import Recipe
-from swarmdx.model.scaling import rank_scaler, standard_scaler
-from swarmdx.model.tuning import Lesson, Tuned, trace_of
+from swarmdx.model.relevance import MOST_FEATURES, weigh_columns
+from swarmdx.model.scaling import Scaler, Scalings
+from swarmdx.model.tuning import Lesson, Tuned, optimizer_name, trace_of
 
-VIEWS = {"standard": (standard_scaler, "rbf"), "rank": (rank_scaler, "laplacian")}
+_OPTIMIZER, _POPULATION, _ITERATIONS, _FOLDS = "pso", 8, 4, 5
+
+
+@dataclass(frozen=True)
+class View:
+    name: str
+    scaling: str
+    power: float  # columns are multiplied by this power of their importance
+    kernel: str
+    C_range: tuple[float, float] = (0.3, 30.0)
+    gamma_range: tuple[float, float] = RELATIVE_GAMMA  # in units of the untuned gamma
+
+
+VIEWS = (
+    View("log scale", "log", 0.5, "rbf"),
+    View("log scale, smooth", "log", 0.5, "rbf", C_range=(0.5, 1.5), gamma_range=(0.25, 1.0)),
+    View("log scale, sparse", "log", 1.0, "rbf"),
+    View("trimmed", "trimmed", 0.5, "rbf"),
+    # The Laplacian kernel can follow a sharp cut-off, as trees do.
+    View("standard, Laplacian", "standard", 1.0, "laplacian", C_range=(0.3, 100.0)),
+    View("ranks, Laplacian", "rank", 1.0, "laplacian", C_range=(0.3, 100.0)),
+)
 
 
 def tune(lesson: Lesson) -> Tuned:
-    rows = subsample(lesson.y, lesson.search_rows, np.random.default_rng(lesson.seed))
+    """Search C and gamma for each view. Screening, weights and scalings are learned anew at every later fit."""
+    searched = lesson.on(subsample(lesson.y, lesson.search_rows, np.random.default_rng(lesson.seed)))
+    splits, searches, settings = searched.splits(_FOLDS), [], {}
+    for view, _, _, X, gamma in _look(searched):
+        search = SwarmSVC(
+            lesson.recipe.optimizer or _OPTIMIZER,
+            population=_POPULATION,
+            iterations=_ITERATIONS,
+            C_range=view.C_range,
+            gamma_range=(view.gamma_range[0] * gamma, view.gamma_range[1] * gamma),
+            kernel=view.kernel,
+            scoring="neg_brier_score",
+            class_weight="balanced",
+            cv=splits,
+            n_jobs=lesson.n_jobs,
+            random_state=np.random.default_rng([lesson.seed, len(searches)]),
+        )
+        best = search.set_params(**lesson.budget).fit(X, searched.y).best_params_
+        settings[view] = best["C"] * _rarity(searched.y), best["gamma"] / gamma
+        searches.append(trace_of(view.name, search))
 
-    def weigh(X: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        merit = importances(grow_forest(bin_columns(X), y, 100, lesson.seed))
-        totals = np.bincount(lesson.sources, merit)
-        totals[list(lesson.recipe.keep)] = np.inf
-        columns = np.flatnonzero(np.isin(lesson.sources, np.argsort(-totals)[: lesson.recipe.max_features or 200]))
-        return columns, np.sqrt(merit[columns])
-
-    columns, weights = weigh(lesson.X[rows], lesson.y[rows])
-    searches = {}
-    for name, (scale, kernel) in VIEWS.items():
-        X = lesson.X[rows][:, columns]
-        search = SwarmSVC(lesson.recipe.optimizer or "pso", population=8, iterations=6, kernel=kernel, scoring="neg_brier_score", class_weight="balanced", cv=lesson.splits(rows, 5), random_state=lesson.seed)
-        searches[name] = search.set_params(**lesson.budget).fit(scale(X).weighted(weights).transform(X), lesson.y[rows])
-
-    def fit(X: np.ndarray, y: np.ndarray) -> tuple[Member, ...]:
-        columns, weights = weigh(X, y)
+    def fit(lesson: Lesson) -> tuple[Member, ...]:
         members = []
-        for name, (scale, kernel) in VIEWS.items():
-            scaler = scale(X[:, columns]).weighted(weights)
-            machine = fit_svm(scaler.transform(X[:, columns]), y, **searches[name].best_params_, class_weight="balanced", manhattan=kernel != "rbf")
+        for view, columns, scaler, X, gamma in _look(lesson):
+            C, relative_gamma = settings[view]
+            machine = fit_svm(
+                X, lesson.y, C / _rarity(lesson.y), relative_gamma * gamma,
+                class_weight="balanced", manhattan=view.kernel == "laplacian",
+            )  # fmt: skip
             members.append(Member(columns, scaler, machine, np.ones(1)))
         return tuple(members)
 
-    return Tuned(fit, [trace_of(*item) for item in searches.items()])
+    return Tuned(fit, searches)
+
+
+def _look(lesson: Lesson) -> Iterator[tuple[View, np.ndarray, Scaler, np.ndarray, float]]:
+    """For each view: its columns, their scaler, the rows as it sees them, and the untuned gamma there."""
+    columns, importances = weigh_columns(lesson)
+    X = lesson.X[:, columns]
+    scalings = Scalings(X)
+    for view in VIEWS:
+        scaler = getattr(scalings, view.scaling).weighted(importances**view.power)
+        seen = scaler.transform(X)
+        yield (
+            view,
+            columns,
+            scaler,
+            seen,
+            untuned_gamma(column_spreads(seen, view.kernel == "laplacian").sum()),
+        )
+
+
+def _rarity(y: np.ndarray) -> float:
+    """The rarest class's weight, up to a constant. C is held fixed for that class when the rows change."""
+    return len(y) / np.bincount(y).min()
 
 
 def describe(recipe: Recipe) -> str:
-    return "A committee of support vector machines was fitted."
+    """The method, as sentences for a paper."""
+    evaluations = recipe.evaluations or _POPULATION * (_ITERATIONS + 1)
+    panel = (
+        " The panel was built by forward selection from the forest's leading features."
+        if recipe.max_features
+        else ""
+    )
+    return (
+        "Columns with frequent blanks also got a missing-value indicator. "
+        f"Beyond {MOST_FEATURES} features, those that best separated the class means were kept.{panel} "
+        f"The model was a committee of {len(VIEWS)} class-weighted support vector machines with RBF or Laplacian "
+        "kernels, on log-scaled, trimmed, standardised or ranked columns weighted by random-forest importance. "
+        f"Each member's C and gamma were chosen by the {optimizer_name(recipe.optimizer or _OPTIMIZER)} optimiser "
+        f"({evaluations} evaluations) on the {_FOLDS}-fold cross-validated Brier score, "
+        "and members were weighted by their out-of-fold Brier scores."
+    )

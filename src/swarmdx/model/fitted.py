@@ -27,11 +27,9 @@ class Member:
     machine: Machine
     weights: np.ndarray  # of its score for each pair of classes
 
-
-def committee_scores(members: tuple[Member, ...], encoded: np.ndarray) -> np.ndarray:
-    """The weighted sum of the members' scores, (rows, pairs)."""
-    scores = [m.machine.scores(m.scaler.transform(encoded.take(m.columns, axis=1))) * m.weights for m in members]
-    return sum(scores[1:], scores[0])
+    def scores(self, encoded: np.ndarray) -> np.ndarray:
+        """Its weighted vote on each pair of classes, (rows, pairs)."""
+        return self.machine.scores(self.scaler.transform(encoded.take(self.columns, axis=1))) * self.weights
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,7 +51,9 @@ class Model:
     versions: dict[str, str] = field(default_factory=dict)
 
     def __repr__(self) -> str:
-        return f"<swarmdx {self.method} model of {' / '.join(self.classes)}, on {len(self.features)} features>"
+        return (
+            f"<swarmdx {self.method} model of {' / '.join(self.classes)}, on {len(self.features)} features>"
+        )
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -97,15 +97,19 @@ class Model:
         if len(self.classes) > 2:
             raise InputError("--prevalence needs a model with two classes. Leave it out.")
         if not 0 < prevalence < 1:
-            raise InputError(f"--prevalence is {prevalence:g}. Give a share between 0 and 1, such as 0.05 for 5%.")
+            raise InputError(
+                f"--prevalence is {prevalence:g}. Give a share between 0 and 1, such as 0.05 for 5%."
+            )
         return replace(self, prevalence=float(prevalence))
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
         """(rows, classes), from an array of the schema's columns: categories as codes, blanks as NaN."""
         size = max(_BATCH_CELLS // len(self.encoder.sources), 1)
-        batches = [X[start : start + size] for start in range(0, max(len(X), 1), size)]
-        scores = np.concatenate([committee_scores(self.members, self.encoder.transform(rows)) for rows in batches])
-        probabilities = pair_probabilities(scores, self.sigmoids)
+        batches = (
+            self.encoder.transform(X[start : start + size]) for start in range(0, max(len(X), 1), size)
+        )
+        scores = [np.sum([member.scores(rows) for member in self.members], axis=0) for rows in batches]
+        probabilities = pair_probabilities(np.concatenate(scores), self.sigmoids)
         if self.prevalence is None:
             return probabilities
         risks = self._shifted(probabilities[:, 1])
@@ -129,7 +133,9 @@ class Model:
         save_model(self, Path(path))
 
     def _shifted(self, risks: Any) -> Any:
-        return risks if self.prevalence is None else shift_risk(risks, self.training_prevalence, self.prevalence)
+        return (
+            risks if self.prevalence is None else shift_risk(risks, self.training_prevalence, self.prevalence)
+        )
 
 
 def decide(probabilities: np.ndarray, threshold: float | None) -> np.ndarray:

@@ -77,7 +77,12 @@ PUBLISHED = {
 
 
 def paper_pipeline(
-    method: str, *, cv: Any = None, random_state: int | None = None, optimizer: str | Optimizer | None = None, **settings: Any
+    method: str,
+    *,
+    cv: Any = None,
+    random_state: int | None = None,
+    optimizer: str | Optimizer | None = None,
+    **settings: Any,
 ) -> Pipeline:
     """A published method, unfitted, with the steps "scale", "select" and "classify".
 
@@ -89,7 +94,11 @@ def paper_pipeline(
         settings["optimizer"] = optimizer
     pipeline = clone(Pipeline([(step, getattr(published, step)) for step in ("scale", "select", "classify")]))
     return pipeline.set_params(
-        **{name: settings[key] for name in pipeline.get_params() if (key := name.partition("__")[2]) in settings}
+        **{
+            name: settings[key]
+            for name in pipeline.get_params()
+            if (key := name.partition("__")[2]) in settings
+        }
     )
 
 
@@ -100,29 +109,33 @@ def tune(lesson: Lesson) -> Tuned:
 
 def _tune_published(lesson: Lesson) -> Tuned:
     recipe = lesson.recipe
-    rows = proportional_sample(lesson.y, lesson.search_rows, np.random.default_rng(lesson.seed))
-    cv = lesson.splits(rows, PUBLISHED[recipe.method].folds)
+    lesson = lesson.on(proportional_sample(lesson.y, lesson.search_rows, np.random.default_rng(lesson.seed)))
+    cv = lesson.splits(PUBLISHED[recipe.method].folds)
     pipeline = paper_pipeline(
-        recipe.method, cv=cv, random_state=lesson.seed, optimizer=recipe.optimizer, n_jobs=lesson.n_jobs, **lesson.budget
+        recipe.method,
+        cv=cv,
+        random_state=lesson.seed,
+        optimizer=recipe.optimizer,
+        n_jobs=lesson.n_jobs,
+        **lesson.budget,
     )
     scale, select, classify = pipeline.named_steps.values()
     if select != "passthrough":
         select.set_params(**lesson.limits)
     elif recipe.max_features is not None:  # the method has no selection of its own, so its search takes it on
         classify.set_params(select_features=True, **lesson.limits)
-    pipeline.fit(lesson.X[rows], lesson.y[rows])
+    pipeline.fit(lesson.X, lesson.y)
 
     everything = np.ones(lesson.X.shape[1], dtype=bool)
     columns = np.flatnonzero(getattr(select, "support_", everything))
     columns = columns[getattr(classify, "support_mask_", slice(None))]
-    low, high = scale.feature_range
-    ones = np.ones(len(columns))
-    scaler = linear_scaler(scale.data_min_[columns], scale.data_max_[columns], low * ones, high * ones)
+    scaler = linear_scaler(scale.data_min_[columns], scale.data_max_[columns], scale.feature_range)
     scaler = scaler.weighted(getattr(select, "weights_", everything)[columns])
     fit_machine = _machine_like(classify)
 
-    def fit(X: np.ndarray, y: np.ndarray) -> tuple[Member, ...]:
-        return (Member(columns, scaler, fit_machine(scaler.transform(X[:, columns]), y), np.ones(1)),)
+    def fit(lesson: Lesson) -> tuple[Member, ...]:
+        machine = fit_machine(scaler.transform(lesson.X[:, columns]), lesson.y)
+        return (Member(columns, scaler, machine, np.ones(1)),)
 
     return Tuned(fit, [trace_of(recipe.method, _search_step(pipeline))])
 
@@ -141,13 +154,17 @@ def describe(recipe: Recipe) -> str:
     """The method, as sentences for a paper."""
     sentences = ["Missing numbers were replaced by the training median, and categories were one-hot encoded."]
     if recipe.undersample:
-        sentences.append("The larger classes were randomly undersampled for training, but not for calibration.")
+        sentences.append(
+            "The larger classes were randomly undersampled for training, but not for calibration."
+        )
     if recipe.method == "auto":
         sentences.append(auto.describe(recipe))
     else:
         search = _search_step(paper_pipeline(recipe.method, optimizer=recipe.optimizer))
         sought = "Features" if isinstance(search, SwarmSelector) else "C and gamma, on log scales,"
-        budget = f"{recipe.evaluations} evaluations" if recipe.evaluations else f"{search.iterations} iterations"
+        budget = (
+            f"{recipe.evaluations} evaluations" if recipe.evaluations else f"{search.iterations} iterations"
+        )
         sentences += [
             PUBLISHED[recipe.method].description,
             f"{sought} were chosen by the {optimizer_name(search.optimizer)} optimiser (population {search.population}, "

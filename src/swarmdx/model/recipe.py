@@ -34,4 +34,6 @@ class Recipe:
         if self.evaluations is not None:
             check_count("--evaluations", self.evaluations, 1)
         if self.sensitivity is not None and not 0 < self.sensitivity <= 1:
-            raise InputError(f"--sensitivity is {self.sensitivity:g}. Give a share above 0 and up to 1, such as 0.95.")
+            raise InputError(
+                f"--sensitivity is {self.sensitivity:g}. Give a share above 0 and up to 1, such as 0.95."
+            )

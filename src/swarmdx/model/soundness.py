@@ -13,13 +13,21 @@ from swarmdx.tables import Schema
 
 def check_model(model: Any) -> None:
     """Raise ValueError unless `model` is a `Model` that can predict."""
-    _require(isinstance(model, Model) and isinstance(model.schema, Schema) and isinstance(model.encoder, Encoder))
-    _require(all(isinstance(part, tuple) and part for part in (model.classes, model.members, model.training_shares)))
+    _require(
+        isinstance(model, Model) and isinstance(model.schema, Schema) and isinstance(model.encoder, Encoder)
+    )
+    _require(
+        all(
+            isinstance(part, tuple) and part for part in (model.classes, model.members, model.training_shares)
+        )
+    )
     _require(all(isinstance(text, str) for text in (model.method, *model.classes)))
     _require(all(isinstance(part, dict) for part in (model.metrics, model.profile, model.versions)))
     classes, columns = len(model.classes), len(model.schema.columns)
     _require(classes >= 2 and len(model.training_shares) == classes)
-    _require((model.training_threshold is None) == (classes > 2) and (classes == 2 or model.prevalence is None))
+    _require(
+        (model.training_threshold is None) == (classes > 2) and (classes == 2 or model.prevalence is None)
+    )
     shares = (*model.training_shares, model.training_threshold, model.prevalence)
     _require(all(share is None or 0 < share < 1 for share in shares) and None not in model.training_shares)
     _numbers(model.sigmoids, classes * (classes - 1) // 2, 2)
@@ -45,8 +53,12 @@ def _check_member(member: Any, encoded: int, classes: int, pairs: int) -> None:
         _numbers(machine.intercepts, pairs)
         _require(isinstance(machine.manhattan, bool) and 0 < machine.gamma < 1e100)
     else:
-        _require(isinstance(machine, NeighbourMachine) and isinstance(machine.k, int) and 0 < machine.k <= 1000)
-        _require(_indices(machine.labels, classes) == len(machine.vectors) and machine.labels.max() == classes - 1)
+        _require(
+            isinstance(machine, NeighbourMachine) and isinstance(machine.k, int) and 0 < machine.k <= 1000
+        )
+        _require(
+            _indices(machine.labels, classes) == len(machine.vectors) and machine.labels.max() == classes - 1
+        )
 
 
 def _numbers(array: Any, *shape: int | None) -> None:

@@ -120,7 +120,9 @@ def _flatten(value: Any, arrays: dict[str, bytes]) -> Any:
         return {"schema": value.to_dict()}
     for kind, part in _PARTS.items():
         if isinstance(value, part):
-            return {kind: {field.name: _flatten(getattr(value, field.name), arrays) for field in fields(value)}}
+            return {
+                kind: {field.name: _flatten(getattr(value, field.name), arrays) for field in fields(value)}
+            }
     return value
 
 

@@ -8,13 +8,12 @@ from platform import python_version
 import numpy as np
 
 from swarmdx import __version__
-from swarmdx.engine.pairs import class_pairs, pair_probabilities
-from swarmdx.engine.sigmoid import fit_pair_sigmoids
 from swarmdx.errors import InputError
 from swarmdx.estimators.splits import stratified_folds, subsample, undersample
 from swarmdx.model.background import synthetic_background
+from swarmdx.model.calibration import calibrate
 from swarmdx.model.encoding import Encoder, fit_encoder
-from swarmdx.model.fitted import Member, Model, committee_scores
+from swarmdx.model.fitted import Member, Model
 from swarmdx.model.methods import tune
 from swarmdx.model.recipe import Recipe
 from swarmdx.model.threshold import choose_threshold
@@ -32,7 +31,9 @@ class Trained:
     columns: np.ndarray  # of X: those that the model takes
     rows: np.ndarray  # of X: those that it learned from
     searches: list[SearchTrace]
-    inner: tuple[np.ndarray, np.ndarray]  # rows and their out-of-fold probabilities, which the searches have seen
+    inner: tuple[
+        np.ndarray, np.ndarray
+    ]  # rows and their out-of-fold probabilities, which the searches have seen
     notes: list[str]
 
 
@@ -48,53 +49,55 @@ def train(
 ) -> Trained:
     """Nothing but these rows shapes the model, so it can be judged on any others."""
     if recipe.sensitivity is not None and len(classes) > 2:
-        raise InputError("--sensitivity needs two classes. Merge the labels with --positive, or leave it out.")
+        raise InputError(
+            "--sensitivity needs two classes. Merge the labels with --positive, or leave it out."
+        )
     rng, shares = np.random.default_rng(seed), np.bincount(y) / len(y)
     rows = np.arange(len(y)) if recipe.exact else subsample(y, LEARNING_ROWS, rng)
-    offered = len(y)
-    X, y, groups = X[rows], y[rows], None if groups is None else groups[rows]
-    encoder = fit_encoder(X, schema, flag_blanks=recipe.method == "auto")
-    encoded = encoder.transform(X)
-    taught = undersample(y, rng) if recipe.undersample else np.arange(len(y))
-    lesson = Lesson(encoded[taught], y[taught], None if groups is None else groups[taught], encoder.sources, recipe, seed, n_jobs)
+    encoder = fit_encoder(X[rows], schema, flag_blanks=recipe.method == "auto")
+    groups = None if groups is None else groups[rows]
+    everyone = Lesson(encoder.transform(X[rows]), y[rows], groups, encoder.sources, recipe, seed, n_jobs)
+    taught = undersample(everyone.y, rng) if recipe.undersample else np.arange(len(rows))
+    lesson = everyone.on(taught)
     tuned = tune(lesson)
 
-    scored, scores = _out_of_fold_scores(tuned, encoded, y, groups, taught, seed + 1)
-    sigmoids = fit_pair_sigmoids(scores, y[scored])
-    # Where rows were drawn by class, the intercepts go back to the shares of the whole sample.
-    first, second = class_pairs(len(classes)).T
-    surplus = np.log(np.bincount(y[scored]) / shares)
-    sigmoids[:, 1] -= surplus[second] - surplus[first]
-    probabilities = pair_probabilities(scores, sigmoids)
-    threshold = choose_threshold(probabilities[:, 1], y[scored] == 1, recipe.sensitivity) if len(classes) == 2 else None
-
-    columns, encoder, members = _used_only(encoder, tuned.fit(lesson.X, lesson.y))
+    weights, sigmoids, probabilities = calibrate(
+        _out_of_fold_scores(tuned, everyone, taught), everyone.y, shares
+    )
+    threshold = (
+        choose_threshold(probabilities[:, 1], everyone.y == 1, recipe.sensitivity)
+        if len(classes) == 2
+        else None
+    )
+    members = tuple(
+        replace(member, weights=each) for member, each in zip(tuned.fit(lesson), weights, strict=True)
+    )
+    columns, encoder, members = _used_only(encoder, members)
     schema = schema.subset(columns)
-    background = synthetic_background(X[np.ix_(_representative(y, shares, rng), columns)], schema, rng)
+    background = synthetic_background(X[:, columns], schema, rng)
     model = Model(
         schema, classes, recipe.method, encoder, members, sigmoids, threshold, tuple(shares.tolist()), background,
         versions=versions(),
     )  # fmt: skip
-    typical = _representative(y[scored], shares, rng)
-    inner = (rows[scored[typical]], probabilities[typical])
-    return Trained(model, columns, rows, tuned.searches, inner, _notes(offered, len(rows), lesson, tuned))
+    typical = _representative(everyone.y, shares, rng)
+    inner = (rows[typical], probabilities[typical])
+    return Trained(model, columns, rows, tuned.searches, inner, _notes(len(y), len(rows), lesson, tuned))
 
 
-def _out_of_fold_scores(
-    tuned: Tuned, encoded: np.ndarray, y: np.ndarray, groups: np.ndarray | None, taught: np.ndarray, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Rows and their scores, from refits that did not see them. Every row is scored, resampled or not."""
+def _out_of_fold_scores(tuned: Tuned, everyone: Lesson, taught: np.ndarray) -> np.ndarray:
+    """(members, rows, pairs), from refits that did not see the row. Every row is scored, resampled or not."""
     rows, scores = [], []
-    for train, test in stratified_folds(y, groups, _CALIBRATION_FOLDS, seed):
-        train = np.intersect1d(train, taught, assume_unique=True)
-        if np.bincount(y[train], minlength=y.max() + 1).min() == 0:
+    # Other folds than the search's, whose luck the tuned settings would share.
+    for train, test in stratified_folds(everyone.y, everyone.groups, _CALIBRATION_FOLDS, everyone.seed + 1):
+        lesson = everyone.on(np.intersect1d(train, taught, assume_unique=True))
+        if np.bincount(lesson.y, minlength=everyone.y.max() + 1).min() == 0:
             raise InputError(
                 "One class comes from too few separate patients to calibrate a model. "
                 "Add patients, or merge that class with another."
             )
         rows.append(test)
-        scores.append(committee_scores(tuned.fit(encoded[train], y[train]), encoded[test]))
-    return np.concatenate(rows), np.concatenate(scores)
+        scores.append([member.scores(everyone.X[test]) for member in tuned.fit(lesson)])
+    return np.concatenate(scores, axis=1)[:, np.argsort(np.concatenate(rows))]
 
 
 def _representative(y: np.ndarray, shares: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -105,7 +108,9 @@ def _representative(y: np.ndarray, shares: np.ndarray, rng: np.random.Generator)
     return np.flatnonzero(keep)
 
 
-def _used_only(encoder: Encoder, members: tuple[Member, ...]) -> tuple[np.ndarray, Encoder, tuple[Member, ...]]:
+def _used_only(
+    encoder: Encoder, members: tuple[Member, ...]
+) -> tuple[np.ndarray, Encoder, tuple[Member, ...]]:
     """Cut away the columns that no member reads. Return the table's columns that remain."""
     used = np.unique(np.concatenate([member.columns for member in members]))
     columns, sources = np.unique(encoder.sources[used], return_inverse=True)
@@ -121,9 +126,13 @@ def _notes(offered: int, learned: int, lesson: Lesson, tuned: Tuned) -> list[str
             "drawn at random with rare classes kept whole. --exact uses them all."
         )
     if lesson.search_rows < len(lesson.y):
-        notes.append(f"To save time, each search saw about {lesson.search_rows:,} of the training rows. --exact uses them all.")
+        notes.append(
+            f"To save time, each search saw about {lesson.search_rows:,} of the training rows. --exact uses them all."
+        )
     if not all(search.converged for search in tuned.searches):
-        notes.append("The SVM solver reached its cap on steps for some candidates, so their scores are approximate.")
+        notes.append(
+            "The SVM solver reached its cap on steps for some candidates, so their scores are approximate."
+        )
     return notes
 
 

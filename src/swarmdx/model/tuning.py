@@ -1,8 +1,8 @@
 """What a method is given, and what it gives back."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
@@ -43,9 +43,14 @@ class Lesson:
         evaluations = self.recipe.evaluations
         return {} if evaluations is None else {"iterations": None, "max_evaluations": evaluations}
 
-    def splits(self, rows: np.ndarray, n_folds: int) -> list[Split]:
-        """Folds of the given rows, as positions among them."""
-        return stratified_folds(self.y[rows], None if self.groups is None else self.groups[rows], n_folds, self.seed)
+    def on(self, rows: np.ndarray) -> Self:
+        """The same lesson with only these rows."""
+        return replace(
+            self, X=self.X[rows], y=self.y[rows], groups=None if self.groups is None else self.groups[rows]
+        )
+
+    def splits(self, n_folds: int) -> list[Split]:
+        return stratified_folds(self.y, self.groups, n_folds, self.seed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +93,7 @@ def trace_of(name: str, search: Any) -> SearchTrace:
 
 @dataclass(frozen=True, eq=False)
 class Tuned:
-    """A method whose searches are over. `fit` trains it, with the settings found, on any encoded rows."""
+    """A method whose searches are over. `fit` trains it, with the settings found, on any rows."""
 
-    fit: Callable[[np.ndarray, np.ndarray], tuple[Member, ...]]
+    fit: Callable[[Lesson], tuple[Member, ...]]
     searches: list[SearchTrace]

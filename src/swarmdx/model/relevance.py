@@ -1,0 +1,63 @@
+"""Which columns the default method uses, and how much each counts."""
+
+import numpy as np
+
+from swarmdx.engine.fitness import negative_brier
+from swarmdx.engine.folds import flatten_splits
+from swarmdx.engine.forest import bin_columns, grow_forest, importances
+from swarmdx.engine.svm import CrossValidatedSVM
+from swarmdx.estimators.splits import subsample
+from swarmdx.estimators.svm_space import untuned_gamma
+from swarmdx.model.scaling import Scalings
+from swarmdx.model.tuning import Lesson
+
+MOST_FEATURES = 300
+_TREES = 100
+_PANEL_ROWS = 600
+
+
+def weigh_columns(lesson: Lesson) -> tuple[np.ndarray, np.ndarray]:
+    """The columns of X to use, and their random-forest importances."""
+    limit = lesson.recipe.max_features
+    columns = np.arange(lesson.X.shape[1])
+    if lesson.sources.max() >= MOST_FEATURES:
+        columns = _best(lesson, columns, _separation(lesson.X, lesson.y), MOST_FEATURES)
+    merits = _importances(lesson, columns)
+    if limit is not None and limit < len(np.unique(lesson.sources[columns])):
+        columns = _panel(lesson, _best(lesson, columns, merits, 2 * limit + 2), limit)
+        merits = _importances(lesson, columns)
+    return columns, merits
+
+
+def _separation(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The share of each column's variance that lies between the classes."""
+    centred, members = X - X.mean(axis=0), np.eye(y.max() + 1)[y]
+    between = (np.square(members.T @ centred) / members.sum(axis=0)[:, None]).sum(axis=0)
+    return between / (np.einsum("ij,ij->j", centred, centred) + 1e-300)
+
+
+def _importances(lesson: Lesson, columns: np.ndarray) -> np.ndarray:
+    return importances(grow_forest(bin_columns(lesson.X[:, columns]), lesson.y, _TREES, lesson.seed))
+
+
+def _best(lesson: Lesson, columns: np.ndarray, merits: np.ndarray, count: int) -> np.ndarray:
+    """The columns of the `count` features with most merit, those to keep coming first."""
+    features, feature_of = np.unique(lesson.sources[columns], return_inverse=True)
+    totals = np.where(np.isin(features, lesson.recipe.keep), np.inf, np.bincount(feature_of, merits))
+    chosen = np.argsort(-totals, kind="stable")[: max(count, len(lesson.recipe.keep))]
+    return columns[np.isin(feature_of, chosen)]
+
+
+def _panel(lesson: Lesson, columns: np.ndarray, size: int) -> np.ndarray:
+    """Add the feature that most helps a cross-validated SVM, one at a time, so that none repeats another."""
+    lesson = lesson.on(subsample(lesson.y, _PANEL_ROWS, np.random.default_rng(lesson.seed)))
+    X, sources = lesson.X[:, columns], lesson.sources[columns]
+    X, folds = Scalings(X).log.transform(X), flatten_splits(lesson.splits(5), len(X))
+    engine = CrossValidatedSVM(X, lesson.y, folds, class_weight="balanced", share_distances=False)
+    chosen = np.isin(sources, lesson.recipe.keep)
+    for _ in range(size - len(set(lesson.recipe.keep))):
+        masks = chosen | (sources == np.unique(sources[~chosen])[:, None])
+        gammas = untuned_gamma(masks @ X.var(axis=0)) / 2
+        decisions = engine.solve(np.ones(len(masks)), gammas, masks).decisions
+        chosen = masks[negative_brier(decisions, lesson.y, folds).mean(axis=1).argmax()]
+    return columns[chosen]
