@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from swarmdx.engine.machines import Machine
 from swarmdx.engine.pairs import pair_probabilities
 from swarmdx.errors import InputError
 from swarmdx.model.encoding import Encoder
+from swarmdx.model.explain import contributions
 from swarmdx.model.scaling import Scaler
 from swarmdx.stats.prevalence import shift_risk
 from swarmdx.tables import Schema, read_patients
@@ -125,6 +127,26 @@ class Model:
 
     def predict(self, table: Any) -> np.ndarray:
         return self.classes_[self.decide(self.predict_proba(table))]
+
+    def explain(self, table: Any) -> pd.DataFrame:
+        """How much each measurement moved each row's risk. With the column `baseline` they sum to it.
+
+        The risk is the positive class's or, among several classes, that of the row's predicted class.
+        """
+        X = read_patients(table, self.schema).X
+        baselines, shares = self.contributions(X, self.decide(self.probabilities(X)))
+        index = table.index if isinstance(table, pd.DataFrame) else None
+        return pd.DataFrame(np.column_stack([baselines, shares]), index, ["baseline", *self.features])
+
+    def contributions(self, X: np.ndarray, predictions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """`explain` for an array: each row's baseline, and its (rows, features) shares."""
+        explained = self.explained(predictions)
+        baselines, shares = contributions(self.probabilities, X, self.background)
+        return baselines[explained], shares[np.arange(len(X)), :, explained]
+
+    def explained(self, predictions: np.ndarray) -> np.ndarray:
+        """The class whose risk is explained for each row."""
+        return np.ones_like(predictions) if len(self.classes) == 2 else predictions
 
     def save(self, path: str | Path) -> None:
         """Write the model file, which only its owner can read."""

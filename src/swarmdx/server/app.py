@@ -4,8 +4,8 @@ import socket
 from pathlib import Path
 
 from swarmdx.errors import InputError, import_extra
+from swarmdx.model.storage import load_model
 from swarmdx.server.guards import is_loopback
-from swarmdx.workflows.predict import load_at_prevalence
 
 
 def serve(
@@ -16,7 +16,7 @@ def serve(
     import_extra("fastapi", "serve")
     from swarmdx.server.routes import create_app
 
-    app = create_app(load_at_prevalence(model_path, prevalence), host)
+    app = create_app(load_model(model_path).at_prevalence(prevalence), host)
     with _listen(host, port) as listener:
         address = f"[{host}]" if ":" in host else host
         print(f"Open http://{address}:{listener.getsockname()[1]}/ in a browser. Ctrl-C stops.", flush=True)

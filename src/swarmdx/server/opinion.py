@@ -40,9 +40,10 @@ def opinion_of(model: Model, values: Mapping[str, Any]) -> Opinion:
     patients = read_patients([dict(values)], model.schema)
     found = assess(model, patients, explain=True)
     assert found.baselines is not None and found.contributions is not None
+    explained = model.explained(found.predictions)[0]
     return Opinion(
-        probability=found.probabilities[0, found.explained[0]],
-        outcome=model.classes[found.explained[0]],
+        probability=found.probabilities[0, explained],
+        outcome=model.classes[explained],
         prediction=model.classes[found.predictions[0]],
         threshold=model.threshold,
         probabilities=dict(zip(model.classes, found.probabilities[0].tolist(), strict=True)),

@@ -1,6 +1,6 @@
 """The patient page. It is plain HTML with no script, so it works by keyboard and in any browser."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -10,7 +10,7 @@ from swarmdx.report.wording import limits, number, percent
 from swarmdx.server.opinion import NOTICE, Opinion, training_range
 
 MAX_BARS = 10
-METRICS = {
+METRICS: dict[str, tuple[str, Callable[[float], str]]] = {
     "auc": ("AUC", number),
     "sensitivity": ("Sensitivity", percent),
     "specificity": ("Specificity", percent),

@@ -1,6 +1,5 @@
 """The audit of a table: what is offered to the model, what is left out, and what stops a study."""
 
-from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -19,6 +18,7 @@ from swarmdx.tables.schema import NUMBER, Column, Outcome
 from swarmdx.tables.table import Table
 from swarmdx.tables.words import counted, listing, quoted
 
+TOPICS = ("implausible", "mixed", "asked", "markers", "censored", "units", "ticks", "doubtful")
 NOTES_PER_TOPIC = 12
 # In a wider table, such as one of gene counts, a zero far below the rest is the usual "not detected".
 MAX_COLUMNS_TO_JUDGE_ZEROS = 200
@@ -36,7 +36,7 @@ class Audit:
     ) -> None:
         self.table, self.options = table, options
         self.problems: list[str] = []
-        self.warnings = list(table.notes)
+        self.warnings: list[str] = []  # the gravest first
         self.left_out: dict[int, str] = {}
         self.labels: Labels | None = None
         self.outcome: Outcome | None = None
@@ -55,6 +55,7 @@ class Audit:
             self._check_classes(self.outcome, min_class_rows)
         if self.labels and self.features and len(self.labels.names) > 1:
             self._check_leaks(refuse_leaks)
+        self.warnings += table.notes + _column_notes(list(self.features.values()))
 
     @property
     def columns(self) -> list[Column]:
@@ -138,7 +139,6 @@ class Audit:
             elif is_number:
                 low, high = float(np.fmin.reduce(typed.values)), float(np.fmax.reduce(typed.values))
                 typed.column = replace(typed.column, low=low, high=high)
-        self.warnings += column_notes(list(self.features.values()))
         if not self.features and not self.problems:
             self.problems.append(self._nothing_left())
 
@@ -184,9 +184,10 @@ class Audit:
             else:
                 suspects.append(statement)
         if suspects:
-            self.warnings.append(
+            self.warnings.insert(
+                0,
                 f"{listing(suspects)}. The results hold only if this is known before the diagnosis, "
-                "and played no part in making it."
+                "and played no part in making it.",
             )
         if leaks:
             names = quoted(",".join(list(leaks)[:4]))
@@ -197,15 +198,16 @@ class Audit:
             )
 
 
-def column_notes(columns: list[Typed]) -> list[str]:
+def _column_notes(columns: list[Typed]) -> list[str]:
     """The columns' notes, by topic, cut short where a wide table has many of one kind."""
-    by_topic = defaultdict(list)
-    for typed in columns:
-        for topic, note in typed.notes.items():
-            by_topic[topic].append(note)
     notes = []
-    for found in by_topic.values():
+    for topic in TOPICS:
+        found = [typed.notes[topic] for typed in columns if topic in typed.notes]
         notes += found[:NOTES_PER_TOPIC]
         if len(found) > NOTES_PER_TOPIC:
             notes[-1] += f" The like holds for {counted(len(found) - NOTES_PER_TOPIC, 'more column')}."
+    if outlying := [quoted(typed.column.name) for typed in columns if typed.has_outlier]:
+        notes.append(
+            f"One value lies far from the rest in {listing(outlying)}. Kept as real; if not, use --range."
+        )
     return notes

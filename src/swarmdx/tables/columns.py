@@ -24,6 +24,7 @@ class Typed:
     values: np.ndarray  # numbers or level codes, NaN where missing
     is_date: bool = False
     is_zero_padded: bool = False
+    has_outlier: bool = False
     problem: str | None = None  # why it cannot be used as it is
     notes: dict[str, str] = field(default_factory=dict)  # by topic
 
@@ -117,7 +118,9 @@ class _TextColumn:
             or self._stray_problem(foreign)
             or (None if mark else self._ambiguity())
         )
-        return Typed(column, values, False, scan.is_zero_padded(), problem, self._notes(unit))
+        return Typed(
+            column, values, is_zero_padded=scan.is_zero_padded(), problem=problem, notes=self._notes(unit)
+        )
 
     def _is_dates(self) -> bool:
         cells = [key(text) for text in self.scan.texts if text not in self.scan.blanks][:200]

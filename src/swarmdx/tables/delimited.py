@@ -32,7 +32,8 @@ _QUOTED = re.compile(r'"[^"]*"')
 
 def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     """The file's text, and the encoding used."""
-    encoding = encoding or chardet.detect(content, include_encodings=ENCODINGS)["encoding"] or "utf-8"
+    encoding = encoding or chardet.detect(_telling_part(content), include_encodings=ENCODINGS)["encoding"]
+    encoding = encoding or "utf-8"
     try:
         text = content.decode(encoding)
     except LookupError:
@@ -49,6 +50,15 @@ def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     # Fixed-width exports pad with NUL, and old programs end a file with Ctrl-Z.
     text = text.lstrip("\ufeff").replace("\0", "").rstrip("\x1a")
     return text, encoding
+
+
+def _telling_part(content: bytes) -> bytes:
+    """The words beyond ASCII. Among thousands of digits, a Chinese header would be too faint to detect."""
+    if content.isascii() or b"\0" in content[:200]:  # UTF-16 shows in its zero bytes
+        return content[:4096]
+    lines = islice((line for line in content.splitlines() if not line.isascii()), 500)
+    cells = (cell for line in lines for cell in re.split(rb'[,;\t"]', line) if not cell.isascii())
+    return b" ".join(dict.fromkeys(cells))
 
 
 def read_delimited(text: str, encoding: str, separator: str | None) -> Grid:
@@ -71,6 +81,9 @@ def _detect_separator(text: str) -> str:
     sample = [re.sub(" +", " ", line[:SAMPLE_WIDTH]).strip(" ") for line in islice(lines, SAMPLE_LINES)]
     # A separator stands on most lines, and spaces separate only where nothing else does.
     usual = [mark for mark in ",;\t|" if 2 * sum(mark in line for line in sample) > len(sample)]
+    # Commas also stand in numbers and names, so they yield to a mark that every such line has equally often.
+    if any(len({line.count(mark) for line in sample if "," in line}) == 1 for mark in usual[1:]):
+        usual = [mark for mark in usual if mark != ","]
     candidates = usual or [mark for mark in " " if 2 * sum(mark in line for line in sample) > len(sample)]
     if len(candidates) < 2:
         return candidates[0] if candidates else ","

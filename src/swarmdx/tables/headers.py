@@ -30,7 +30,10 @@ def find_header(rows: list[list[str]], expected: Collection[str]) -> tuple[list[
     while start < min(anchor + 6, len(rows) - 1) and profile.is_description(rows[start]):
         start += 1
     for at in range(anchor, start):
-        if profile.names_every_column(rows[at]) and not _is_upper_tier(rows[at], rows[at + 1 : start]):
+        stacked = _is_upper_tier(rows[at], rows[at + 1 : start]) or (
+            at and _completes(rows[at - 1], rows[at])
+        )
+        if profile.names_every_column(rows[at]) and not stacked:
             return [at], start
     top = anchor
     while top > 0 and _completes(rows[top - 1], rows[top]):
@@ -160,7 +163,8 @@ def _completes(upper: list[str], lower: list[str]) -> bool:
     """Whether the row above a header is a tier of it, and not a title."""
     names = [cell for cell in lower if cell.strip()]
     fills_gap = any(above.strip() and not below.strip() for above, below in zip(upper, lower, strict=True))
-    return _filled(upper[1:]) > 0 and (fills_gap or len(set(names)) < len(names))
+    is_caption = any(cell.strip().endswith(":") or DATE.fullmatch(key(cell)) for cell in upper)
+    return _filled(upper[1:]) > 0 and not is_caption and (fills_gap or len(set(names)) < len(names))
 
 
 def _is_upper_tier(row: list[str], below: list[list[str]]) -> bool:

@@ -64,6 +64,7 @@ def screen_values(typed: Typed, *, judge_zeros: bool) -> None:
             typed.notes["implausible"] = _list_excluded(column.name, typed.values[excluded])
             typed.values[excluded] = np.nan
             rest = rest[~ruled_out(rest, (), floor, ceiling)]
+    typed.has_outlier = _has_outlier(rest)
     doubt_zeros = judge_zeros and not _OFTEN_ZERO.fullmatch(name)
     if doubts := list(_doubts(rest, doubt_zeros)):
         typed.notes["doubtful"] = (
@@ -159,17 +160,20 @@ def _list_excluded(name: str, excluded: np.ndarray) -> str:
 
 def _doubts(ordered: np.ndarray, doubt_zeros: bool) -> Iterator[str]:
     """What stands apart from the rest, though not far enough to be sure."""
-    spread, middle = _spread(ordered), _at(ordered, 0.5)
-    if doubt_zeros and ordered[0] == 0 < middle:
+    if doubt_zeros and ordered[0] == 0 < _at(ordered, 0.5):
         rest = ordered[ordered > 0]
-        lowest = np.unique(rest)[: FEW_VALUES + 1]
-        if len(lowest) > FEW_VALUES and lowest[0] > max(4 * np.median(np.diff(lowest)), _at(rest, 0.5) / 12):
-            zeros = counted(len(ordered) - len(rest), "row")
-            yield f"0 ({zeros}) may mean 'not measured', as the other values start at {lowest[0]:g}"
-    highest, lowest_gap = ordered[-1], ordered[1] - ordered[0]
+        lowest, zeros = np.unique(rest)[: FEW_VALUES + 1], len(ordered) - len(rest)
+        # A few zeros under a column that reaches down towards them are just its lowest values.
+        far = _at(rest, 0.5) / (10 if zeros > 0.05 * len(ordered) else 3)
+        if len(lowest) > FEW_VALUES and lowest[0] > max(4 * np.median(np.diff(lowest)), far):
+            yield f"0 ({counted(zeros, 'row')}) may mean 'not measured', as it stands apart from the rest"
+    highest = ordered[-1]
     if highest in HIGH_CODES and highest > 1.2 * ordered[ordered < highest].max(initial=0) + 2:
         yield f"{highest:g} stands apart, and may be a code for 'not known'"
-    elif spread > 0 and highest - ordered[-2] > max(10 * spread, 2 * (ordered[-2] - middle)):
-        yield f"the highest value, {highest:g}, is far above the next"
-    if spread > 0 and lowest_gap > max(5 * spread, 2 * (middle - ordered[1])):
-        yield f"the lowest value, {ordered[0]:g}, is far below the next"
+
+
+def _has_outlier(ordered: np.ndarray) -> bool:
+    spread, middle = _spread(ordered), _at(ordered, 0.5)
+    above = ordered[-1] - ordered[-2] > max(10 * spread, 2 * (ordered[-2] - middle))
+    below = ordered[1] - ordered[0] > max(5 * spread, 2 * (middle - ordered[1]))
+    return bool(spread > 0 and (above or below))

@@ -39,7 +39,7 @@ class Labels:
         """Assign the labels to classes. Which of two labels is the disease is never guessed."""
         column, options = quoted(self.column), self._options
         if len(self.names) < 2:
-            found = f"only {self.describe()}" if self.names else "no values"
+            found = f"only one class, {self.describe()}" if self.names else "no values"
             raise InputError(
                 f"The outcome {column} has {found}. A study needs patients with and without the condition: "
                 "check --target, or add the other class."
@@ -111,7 +111,7 @@ def check_class_sizes(outcome: Outcome, y: np.ndarray, groups: np.ndarray | None
             f"such as --negative={commonest}, or leave labels out by giving both."
         )
     raise InputError(
-        f"Each class needs at least {needed} {unit} to be validated, and in {quoted(outcome.column)} "
+        f"Each class needs at least {needed} {unit}, and in {quoted(outcome.column)} "
         f"these have fewer: {listing(small, 40)}. {fix}"
     )
 

@@ -90,7 +90,10 @@ def _grids(content: bytes, options: TableOptions) -> list[Grid]:
             "The file is a web page, XML, JSON or PDF, whatever its name says. "
             "Open it in a spreadsheet and save it as xlsx or CSV."
         )
-    return [read_arff(text, encoding) if is_arff(text) else read_delimited(text, encoding, options.separator)]
+    grid = read_arff(text, encoding) if is_arff(text) else read_delimited(text, encoding, options.separator)
+    if options.encoding is None and not encoding.lower().startswith("utf") and not text.isascii():
+        grid.notes.append(f"The text was taken to be {encoding}. If names look garbled, give --encoding.")
+    return [grid]
 
 
 def _read_typed(path: Path, extra: str) -> pd.DataFrame:

@@ -8,7 +8,6 @@ import pandas as pd
 
 from swarmdx.errors import InputError
 from swarmdx.files import write_atomic
-from swarmdx.model.explain import contributions
 from swarmdx.model.fitted import Model
 from swarmdx.model.storage import load_model
 from swarmdx.tables import Patients, TableOptions, csv_text, read_patients
@@ -24,7 +23,6 @@ class Assessment:
 
     probabilities: np.ndarray  # (patients, classes)
     predictions: np.ndarray  # codes into the model's classes
-    explained: np.ndarray  # the class whose risk is explained: the positive one, or else the predicted one
     baselines: np.ndarray | None = None
     contributions: np.ndarray | None = None  # (patients, features)
 
@@ -42,7 +40,7 @@ def predict(
     """The table with its risks as CSV, also written to `out` if given, and remarks for whoever asked."""
     if out is not None:
         _check_out(out, [model_path, table], overwrite)
-    model = load_at_prevalence(model_path, prevalence)
+    model = load_model(model_path).at_prevalence(prevalence)
     patients = read_patients(table, model.schema, options)
     added = _added_columns(model, patients, assess(model, patients, explain=explain))
     text = csv_text(_beside(patients.cells, added))
@@ -56,30 +54,18 @@ def predict(
     return text.removeprefix(BYTE_ORDER_MARK), remarks
 
 
-def load_at_prevalence(model_path: Path, prevalence: float | None) -> Model:
-    """The saved model, with its risks shifted to `prevalence` if one is given."""
-    model = load_model(model_path)
-    return model if prevalence is None else model.at_prevalence(prevalence)
-
-
 def assess(model: Model, patients: Patients, *, explain: bool) -> Assessment:
     """Apply the model. The command, the form and the JSON endpoint all come through here."""
     probabilities = model.probabilities(patients.X)
     predictions = model.decide(probabilities)
-    explained = np.ones_like(predictions) if len(model.classes) == 2 else predictions
-    if not explain:
-        return Assessment(probabilities, predictions, explained)
-    baseline, shares = contributions(model.probabilities, patients.X, model.background)
-    chosen = shares[np.arange(len(shares)), :, explained]
-    return Assessment(probabilities, predictions, explained, baseline[explained], chosen)
+    explanation = model.contributions(patients.X, predictions) if explain else ()
+    return Assessment(probabilities, predictions, *explanation)
 
 
 def _check_out(out: Path, inputs: list[object], overwrite: bool) -> None:
     check_file(out, inputs=inputs, overwrite=overwrite)
     if out.suffix.lower() in (".xlsx", ".xls", ".ods", ".swarmdx"):
-        raise InputError(
-            f"The risks are written as CSV. Give --out a name such as {out.with_suffix('.csv')}."
-        )
+        raise InputError("The risks are written as CSV. Give --out a name that ends in .csv.")
 
 
 def _added_columns(model: Model, patients: Patients, assessment: Assessment) -> pd.DataFrame:
@@ -116,6 +102,6 @@ def _flag_remarks(patients: Patients) -> list[str]:
     if not flagged:
         return []
     return [
-        f"{flagged:,} of {counted(len(patients.X), 'row')} had a value that is missing, unseen or outside the "
-        "training range. The column 'notes' says which."
+        f"{flagged:,} of {counted(len(patients.X), 'row')} had a value that is missing, unseen or outside "
+        "the training range. The column 'notes' says which."
     ]

@@ -1,0 +1,183 @@
+"""A whole method, from raw table to calibrated risk, as one scikit-learn classifier."""
+
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, check_consistent_length, column_or_1d
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from swarmdx.errors import InputError
+from swarmdx.model.recipe import Recipe
+from swarmdx.model.training import train
+from swarmdx.optimize.checks import as_generator
+from swarmdx.tables import Dataset, TableOptions, load_dataset
+
+MIN_CLASS_ROWS = 3  # so that calibration still has both classes to learn from with a row held out
+
+
+class DiagnosisClassifier(ClassifierMixin, BaseEstimator):
+    """Audit, prepare, select, tune, calibrate and set the threshold, as `swarmdx fit` does in each fold.
+
+    `X` may be a raw DataFrame, with text, blanks, IDs and dates. Its columns are matched by name at
+    prediction. A column of a DataFrame that gives the outcome away is refused; in a bare array, which has
+    been prepared by other means, it is only named in `warnings_`.
+
+    Parameters
+    ----------
+    method : {"auto", "pawoa-svm", "rfe-gwo-svc", "gwo-svm", "bewoa-knn", "pso-fwsvm"}
+    positive, negative : label or list of labels, optional
+        The labels of one class; the rest form the other. Two labels need one of these, unless they are
+        0/1, yes/no or true/false.
+    optimizer : str or Optimizer, optional
+        Replaces the method's own.
+    max_features : int, optional
+        The model may need at most this many columns.
+    keep, drop, allow : column or list of columns, optional
+        Always use these; never use these; trust these although the audit doubts them.
+    undersample : bool
+        Balance the classes by leaving out training rows.
+    sensitivity : float, optional
+        Set the threshold to reach this sensitivity, not by Youden's index.
+    prevalence : float, optional
+        Shift the risks to a population with this share of cases.
+    n_jobs : int, optional
+        Threads. The result does not depend on it.
+    random_state : int, RandomState or None
+
+    Attributes
+    ----------
+    classes_ : ndarray
+        The labels, sorted, in the order of `predict_proba`'s columns. Merged labels get one joint name.
+    model_ : Model
+        The fitted model, which can `explain` and `save`.
+    threshold_ : float or None
+        The positive class is predicted from this risk up. None with several classes.
+    left_out_ : dict
+        The reason for each column that the audit left out.
+    warnings_ : list of str
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> X, y = load_breast_cancer(return_X_y=True, as_frame=True)
+    >>> DiagnosisClassifier(positive=0, random_state=0).fit(X, y).predict(X.head(2))
+    array([0, 0])
+    """
+
+    def __init__(
+        self,
+        method: str = "auto",
+        *,
+        positive: Any = None,
+        negative: Any = None,
+        optimizer: Any = None,
+        max_features: int | None = None,
+        keep: Any = None,
+        drop: Any = None,
+        allow: Any = None,
+        undersample: bool = False,
+        sensitivity: float | None = None,
+        prevalence: float | None = None,
+        n_jobs: int | None = None,
+        random_state: Any = None,
+    ) -> None:
+        self.method = method
+        self.positive = positive
+        self.negative = negative
+        self.optimizer = optimizer
+        self.max_features = max_features
+        self.keep = keep
+        self.drop = drop
+        self.allow = allow
+        self.undersample = undersample
+        self.sensitivity = sensitivity
+        self.prevalence = prevalence
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Fit the method. Rows that share a value of `groups`, or a patient ID in `X`, share inner folds."""
+        table = self._table(X, y, reset=True)
+        y = column_or_1d(y, warn=True)
+        check_consistent_length(table, y, groups)
+        if pd.isna(y).any():
+            raise InputError("y contains NaN or None. Leave out the rows that have no outcome.")
+        check_classification_targets(y)
+        dataset = self._audit(table, y, groups, refuse_leaks=isinstance(X, pd.DataFrame))
+        recipe = Recipe(
+            self.method, self.optimizer, self.max_features, dataset.keep, self.undersample, self.sensitivity
+        )
+        seed = int(as_generator(self.random_state).integers(2**31))
+        trained = train(
+            dataset.X, dataset.y, dataset.groups, dataset.schema, dataset.classes, recipe, seed, self.n_jobs
+        )
+
+        self.model_ = trained.model.at_prevalence(self.prevalence)
+        self.threshold_ = self.model_.threshold
+        self.left_out_, self.warnings_ = dataset.left_out, dataset.warnings + trained.notes
+        self._labels = _own_labels(dataset, y)
+        self.classes_ = np.sort(self._labels)
+        return self
+
+    def predict_proba(self, X: Any) -> np.ndarray:
+        """Calibrated risks, one column for each of `classes_`."""
+        return self._probabilities(X)[:, np.argsort(self._labels)]
+
+    def predict(self, X: Any) -> np.ndarray:
+        """The label by `threshold_`, which need not be 0.5, or the likeliest of several."""
+        probabilities = self._probabilities(X)
+        return self._labels[self.model_.decide(probabilities)]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.input_tags.string = True
+        return tags
+
+    def _probabilities(self, X: Any) -> np.ndarray:
+        check_is_fitted(self)
+        return self.model_.predict_proba(self._table(X, reset=False))
+
+    def _table(self, X: Any, y: Any = "no_validation", *, reset: bool) -> pd.DataFrame:
+        """`X` with names to its columns: its own, or else x0, x1 and so on."""
+        if reset:
+            validate_data(self, X if isinstance(X, pd.DataFrame) else None, y, skip_check_array=True)
+        if (
+            isinstance(X, pd.DataFrame)
+            and hasattr(self, "feature_names_in_")
+            and X.columns.inferred_type == "string"
+        ):
+            return X
+        cells = validate_data(self, X, reset=reset, dtype=None, ensure_all_finite="allow-nan")
+        names = getattr(self, "feature_names_in_", [f"x{index}" for index in range(cells.shape[1])])
+        return pd.DataFrame(cells, columns=names).infer_objects()
+
+    def _audit(self, table: pd.DataFrame, y: np.ndarray, groups: Any, *, refuse_leaks: bool) -> Dataset:
+        target, group = _unused_name("outcome", table), _unused_name("group", table)
+        added = {target: y} if groups is None else {target: y, group: np.asarray(groups)}
+        options = TableOptions(
+            target=target,
+            group=None if groups is None else group,
+            **{name: getattr(self, name) for name in ("positive", "negative", "keep", "drop", "allow")},
+        )
+        whole = pd.concat([table.reset_index(drop=True), pd.DataFrame(added)], axis=1)
+        return load_dataset(whole, options, min_class_rows=MIN_CLASS_ROWS, refuse_leaks=refuse_leaks)
+
+
+def _unused_name(name: str, table: pd.DataFrame) -> str:
+    while name in table.columns:
+        name += "'"
+    return name
+
+
+def _own_labels(dataset: Dataset, y: np.ndarray) -> np.ndarray:
+    """For each class, the user's own label object, so that 2 stays a number and True a truth value."""
+    outcome = dataset.schema.outcome
+    if outcome is None or len(outcome.labels) > len(outcome.classes):
+        return np.array(dataset.classes, dtype=object)
+    known = y[dataset.rows - 1]
+    commonest = [pd.Series(known[dataset.y == code]).mode()[0] for code in range(len(dataset.classes))]
+    return np.array(commonest, dtype=y.dtype)

@@ -1,0 +1,87 @@
+import pytest
+
+from swarmdx.errors import InputError
+from swarmdx.tables import read_table
+
+UNTIDY = {
+    "titles": lambda head, rows: ["Diabetes clinic, 2024", "", "Exported:,2024-03-01", head, *rows],
+    "a count above": lambda head, rows: ["Patients:,200,,", ",,,", head, *rows],
+    "comments": lambda head, rows: ["# from the lab system", "# version 2", head, *rows],
+    "excel hint": lambda head, rows: ["sep=|", *(line.replace(",", "|") for line in [head, *rows])],
+    "group labels": lambda head, rows: ["Patient,,Laboratory,Outcome", head, *rows],
+    "units": lambda head, rows: [head, "years,,mg/dL,", *rows],
+    "dashes": lambda head, rows: [head, "---,---,---,---", *rows],
+    "blank rows": lambda head, rows: [head, "", *rows[:9], ",,,", "   ", *rows[9:], "", ""],
+    "blank columns": lambda head, rows: [f",{line},," for line in [head, *rows]],
+    "trailing separator": lambda head, rows: [head, *(f"{row}," for row in rows)],
+    "header on every page": lambda head, rows: [head, *rows[:20], head, *rows[20:40], head, *rows[40:]],
+    "totals": lambda head, rows: [head, *rows, "", "Mean,,108.2,", "Max,,160,", "Total,,21640,80"],
+    "footnotes": lambda head, rows: [head, *rows, "* fasting values", "Source: ward 3,,,", "(200 rows)"],
+    "spaces": lambda head, rows: [line.replace(",", "\u00a0 , ") for line in [head, *rows]],
+}
+
+
+@pytest.mark.parametrize("form", UNTIDY)
+def test_untidy_layouts_give_the_same_dataset(clinic, load, save, form):
+    head, *rows = clinic.to_csv(index=False).splitlines()
+    dataset = load(save("\r\n".join(UNTIDY[form](head, rows))))
+    assert dataset.digest == load(clinic).digest
+    assert dataset.rows.tolist() == list(range(1, 201))
+    assert dataset.rows_without_outcome == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "rows"),
+    [
+        ("1,2.5,a\n2,3.5,b\n3,1.5,a", ["column 1", "column 2", "column 3"], 3),
+        ("0,1,2,3\n5,1,8,0\n4,2,9,1", ["0", "1", "2", "3"], 2),
+        ("id,400,402,404,406\na,.1,.3,.2,.1\nb,.2,.1,.3,.2", ["id", "400", "402", "404", "406"], 2),
+        ("fever,cough\n" + "yes,no\nno,no\nno,yes\n" * 5, ["fever", "cough"], 15),
+        ("yes,no\nno,no\nno,yes\n" * 5, ["column 1", "column 2"], 15),
+        ("Na,K\n140,4.1\n138,3.9", ["Na", "K"], 2),
+        (
+            "id,BP,,Lipids,\n,high,low,high,low\n1,120,80,3,1\n2,130,85,4,2",
+            ["id", "BP high", "BP low", "Lipids high", "Lipids low"],
+            2,
+        ),
+        ("a,b,a\n1,2,3\n4,5,6", ["a (1)", "b", "a (2)"], 2),
+        ('"Weight\n(kg)",b\n1,2', ["Weight (kg)", "b"], 1),
+        ("blood glucose\n5.5\n6.5", ["blood glucose"], 2),
+        ("Weight, kg;Height, m\n70,5;1,75\n80,5;1,85", ["Weight, kg", "Height, m"], 2),
+        (
+            "name,age,sex,bmi\nAnn Lee,50,f,22\nBo Wu,40,m,25\nMax,30,,\nCy Ode,,,",
+            ["name", "age", "sex", "bmi"],
+            4,
+        ),
+        ("surgery,age\nPartial,50\nTotal,40\nPartial,45\nTotal,30", ["surgery", "age"], 4),
+    ],
+)
+def test_header_and_rows(save, text, names, rows):
+    table = read_table(save(text))
+    assert (list(table), len(table)) == (names, rows)
+
+
+def test_the_header_option_overrides(save):
+    path = save("a,b\nc,d\n1,2\n3,4")
+    assert list(read_table(path, header=2)) == ["c", "d"]
+    assert list(read_table(path, header="1-2")) == ["a c", "b d"]
+    assert len(read_table(path, header="none", categorical="1,2")) == 4
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("50,male,99,5,no", "Line 7 has more cells"),
+        ("50,99.5,no", "Line 7 has 3 cells"),
+        ('50,"male,99.5,no', "Line 7 opens a quotation"),
+    ],
+)
+def test_a_shifted_row_is_refused_by_its_line(clinic, save, row, message):
+    lines = clinic.to_csv(index=False).splitlines()
+    with pytest.raises(InputError, match=message):
+        read_table(save("\n".join([*lines[:6], row, *lines[6:]])))
+
+
+def test_blank_ends_may_be_left_off(save):
+    table = read_table(save("a,b,note\n1,2\n3,4,seen\n5,6\n7,8"))
+    assert table["b"].tolist() == [2, 4, 6, 8]

@@ -1,0 +1,142 @@
+"""Random tables in random dialects read back, and random damage never gives a traceback."""
+
+import contextlib
+import csv
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from swarmdx.errors import InputError
+from swarmdx.tables import TableOptions, csv_text, load_dataset, read_patients, read_table
+from swarmdx.workflows.inspect import inspect_table
+
+NAMES = [
+    "age",
+    "Größe",
+    "血糖",
+    "weight, kg",
+    "a;b",
+    'the "x"',
+    "<b>x</b>",
+    "cost $ per $",
+    "a|b",
+    "T4 (free)",
+]
+LABELS = ["None", "mild", "it's bad", "a, b", "x;y", 'said "no"', "男", "two words", "+"]
+NUMBERS = st.integers(-(10**7), 10**7).map(lambda hundredths: hundredths / 100)
+
+
+@st.composite
+def tables(draw):
+    rows = draw(st.integers(3, 25))
+    first, *others = draw(st.lists(st.sampled_from(NAMES), min_size=2, max_size=6, unique=True))
+    columns = {first: draw(st.lists(NUMBERS, min_size=rows, max_size=rows))}
+    for name in others:
+        cells = draw(st.sampled_from([NUMBERS, st.sampled_from(LABELS[1:])]))
+        gaps = st.lists(cells | st.none(), min_size=rows - 2, max_size=rows - 2)
+        columns[name] = [*draw(gaps), *draw(st.lists(cells, min_size=2, max_size=2, unique=True))]
+    return columns
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    return tmp_path_factory.mktemp("random") / "table.csv"
+
+
+@settings(max_examples=300)
+@given(
+    columns=tables(),
+    separator=st.sampled_from(",;\t|"),
+    marks=st.sampled_from([("", "."), ("", ","), (",", "."), (".", ","), (" ", ",")]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    newline=st.sampled_from(["\n", "\r\n", "\r"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+    blank=st.sampled_from(["", "NA", "?", "#N/A"]),
+    title=st.sampled_from([[], [["Clinic export"], []]]),
+)
+def test_random_tables_read_back(path, columns, separator, marks, quoting, newline, encoding, blank, title):
+    def spell(cell):
+        if isinstance(cell, float):
+            return f"{cell:,.2f}".translate({ord(","): marks[0], ord("."): marks[1]})
+        return blank if cell is None else cell
+
+    text = io.StringIO(newline="")
+    writer = csv.writer(text, delimiter=separator, quoting=quoting, lineterminator=newline)
+    writer.writerows([*title, columns, *(map(spell, row) for row in zip(*columns.values(), strict=True))])
+    path.write_bytes(text.getvalue().encode(encoding))
+    pd.testing.assert_frame_equal(
+        read_table(path), pd.DataFrame(columns), check_dtype=False, check_exact=True
+    )
+
+
+@given(st.lists(st.text(st.characters(exclude_characters="\0", codec="utf-8")), min_size=1, max_size=5))
+def test_written_cells_survive_and_none_is_a_formula(cells):
+    text = csv_text(pd.DataFrame({"x": cells}, dtype=object)).removeprefix("\ufeff")
+    for cell, (written,) in zip(cells, list(csv.reader(io.StringIO(text, newline="")))[1:], strict=True):
+        assert written in (cell, "'" + cell)
+        assert not written.startswith(("=", "@"))
+
+
+PIECES = [
+    *(bytes([byte]) for byte in b",;\t|\"'\n\r \0.-%{\\9e\xff"),
+    *(
+        word.encode()
+        for word in ("999", "1e999", "<", "Total", "١٢", "²", "sep=;\n", "@data\n", "1.234.567", "\n\n")
+    ),
+]
+
+
+def damage(content, rng):
+    content = bytearray(content[: rng.choice([len(content), rng.integers(1, 200)], p=[0.8, 0.2])])
+    for _ in range(rng.integers(1, 6)):
+        at = rng.integers(min(len(content), rng.choice([80, 10**6])) + 1)
+        content[at : at + rng.integers(4)] = PIECES[rng.integers(len(PIECES))] * rng.choice([1, 1, 2, 300])
+    return bytes(content)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("form", ["csv", "headerless", "german", "spaces", "arff", "xlsx"])
+def test_damaged_files_give_a_result_or_a_message(clinic, load, save, rng, form):
+    table, book = clinic.head(40).assign(id=np.arange(40) // 2), io.BytesIO()
+    table.to_excel(book, index=False)
+    attributes = "".join(f"@attribute {name} string\n" for name in table)
+    original = {
+        "csv": table.to_csv(index=False).encode(),
+        "headerless": table.to_csv(index=False, header=False).encode(),
+        "german": ("Title\n\n" + table.to_csv(sep=";", decimal=",", index=False)).encode("cp1252"),
+        "spaces": table.to_string(index=False).encode(),
+        "arff": f"@relation r\n{attributes}@data\n{table.to_csv(index=False, header=False)}".encode(),
+        "xlsx": book.getvalue(),
+    }[form]
+    options, schema = TableOptions(target=4), load(save(original), target=4).schema
+    readers = (
+        read_table,
+        lambda path: inspect_table(path, options),
+        lambda path: load_dataset(path, options).X,
+        lambda path: csv_text(read_patients(path, schema, with_outcome=True).cells),
+    )
+    for _ in range(400):
+        path = save(damage(original, rng))
+        for read in readers:
+            with contextlib.suppress(InputError):
+                assert len(read(path)) > 0
+
+
+@pytest.mark.slow
+@settings(max_examples=1500)
+@given(
+    st.lists(
+        st.lists(st.text("019.,-e< %x/²١", max_size=6) | st.text(max_size=4), min_size=3, max_size=3),
+        min_size=1,
+        max_size=30,
+    )
+)
+def test_any_cells_give_a_description_or_a_message(path, rows):
+    path.write_text(csv_text(pd.DataFrame(rows, dtype=object)), encoding="utf-8")
+    for source in (path, pd.DataFrame(rows, dtype=object)):
+        with contextlib.suppress(InputError):
+            assert "column" in inspect_table(source, TableOptions(target=1))

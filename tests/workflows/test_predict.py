@@ -1,0 +1,96 @@
+import io
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from swarmdx import DiagnosisClassifier, InputError, load_model
+from swarmdx.tables import TableOptions
+from swarmdx.workflows.predict import predict
+
+NEW = "id,notes,血糖,=sex\n007,=cmd(),120.50,m\n008,,5.5,other\n009,ok,,F\n"
+
+
+def saved_model(folder, labels):
+    rng = np.random.default_rng(0)
+    y = np.arange(120) % len(labels)
+    X = pd.DataFrame({"血糖": rng.normal(100 + 25 * y, 15), "=sex": rng.choice(["f", "m"], 120)})
+    positive = labels[1] if len(labels) == 2 else None
+    fitted = DiagnosisClassifier(positive=positive, keep="=sex", random_state=0).fit(X, np.array(labels)[y])
+    fitted.model_.save(folder / "model.swarmdx")
+    return folder / "model.swarmdx"
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    return saved_model(tmp_path_factory.mktemp("model"), ["well", "ill"])
+
+
+@pytest.fixture
+def new(tmp_path):
+    (tmp_path / "new.csv").write_text(NEW, encoding="utf-8")
+    return tmp_path / "new.csv"
+
+
+def risks(model, table, **options):
+    text, _ = predict(model, table, out=None, options=TableOptions(), **options)
+    return pd.read_csv(io.StringIO(text), keep_default_na=False)
+
+
+def test_the_input_is_repeated_as_typed_beside_its_risks(model, new):
+    text, remarks = predict(model, new, out=None, options=TableOptions())
+    assert text.startswith(
+        "id,notes (input),血糖,'=sex,probability,prediction,notes\n007,'=cmd(),120.50,m,0."
+    )
+    assert "2 of 3 rows" in remarks[0]
+    assert "50% of the training sample" in remarks[1]
+    found = risks(model, new)
+    assert found.probability.tolist() == load_model(model).predict_proba(new)[:, 1].tolist()
+    assert (found.prediction == "ill").tolist() == (found.probability >= load_model(model).threshold).tolist()
+    assert "outside the training range" in found.notes[1]
+
+
+def test_prevalence_follows_bayes_rule_and_changes_no_label(model, new):
+    plain, rare = risks(model, new), risks(model, new, prevalence=0.1)
+    odds = plain.probability / (1 - plain.probability) / 9
+    np.testing.assert_allclose(rare.probability, odds / (1 + odds))
+    assert rare.prediction.equals(plain.prediction)
+
+
+def test_explanations_add_up_to_the_risk(model, new):
+    found = risks(model, new, explain=True, prevalence=0.1)
+    np.testing.assert_allclose(
+        found.baseline + found.filter(like="contribution_").sum(axis=1), found.probability
+    )
+
+
+def test_several_classes_get_a_column_each(tmp_path, new):
+    found = risks(saved_model(tmp_path, ["a", "b", "c"]), new, explain=True)
+    probabilities = found[["probability_a", "probability_b", "probability_c"]]
+    assert (probabilities.idxmax(axis=1) == "probability_" + found.prediction).all()
+    np.testing.assert_allclose(
+        found.baseline + found.filter(like="contribution_").sum(axis=1), probabilities.max(axis=1)
+    )
+
+
+def test_nothing_is_overwritten_unasked_and_an_input_never(model, new, tmp_path):
+    out = tmp_path / "risks.csv"
+    out.write_text("earlier")
+    for path, overwrite in ((out, False), (new, True), (model, True)):
+        before = path.read_bytes()
+        with pytest.raises(InputError, match="--out"):
+            predict(model, new, out=path, options=TableOptions(), overwrite=overwrite)
+        assert path.read_bytes() == before
+    predict(model, new, out=out, options=TableOptions(), overwrite=True)
+    assert out.read_text(encoding="utf-8").startswith("\ufeffid,")
+
+
+def test_predicting_imports_no_training_library(model, new):
+    script = (
+        "import sys; from swarmdx.workflows.predict import *;"
+        f"predict(Path({str(model)!r}), {str(new)!r}, out=None, options=TableOptions());"
+        "print({'sklearn', 'matplotlib', 'statsmodels', 'scipy.stats'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
