@@ -12,7 +12,8 @@ import pandas as pd
 from swarmdx.optimize.problems import PROBLEMS, SHIFT_SHARE
 from swarmdx.report.document import Block, Callout, Details, Document, Figure, Section, Table
 from swarmdx.report.figures import PAGE_WIDTH, lines
-from swarmdx.report.wording import ABSENT, count, listing, number, p_value, percent, significant
+from swarmdx.report.wording import ABSENT, number, p_value, percent, significant
+from swarmdx.tables.words import counted, listing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -81,7 +82,7 @@ def draw_key(axes: Axes, names: list[str]) -> None:
 def _conditions(results: Results) -> str:
     settings = results["settings"]
     return (
-        f"{count(settings['runs'], 'run')} of {count(settings['evaluations'], 'evaluation')} each, in "
+        f"{counted(settings['runs'], 'run')} of {counted(settings['evaluations'], 'evaluation')} each, in "
         f"{settings['dimensions']:,} dimensions, with a population of {settings['population']:,}. "
         f"Seed {settings['seed']}."
     )
@@ -91,7 +92,7 @@ def _verdict(form: str, found: Results) -> str:
     ranks, test = found["mean_ranks"], found["friedman"]
     best = min(ranks.values())
     leaders = listing([name for name, rank in ranks.items() if rank == best])
-    functions = count(len(found["functions"]), f"{form} function")
+    functions = counted(len(found["functions"]), f"{form} function")
     sentence = f"On {functions}, the best mean rank is {number(best, 1)}, for {leaders}."
     if test is None:
         return sentence

@@ -1,0 +1,68 @@
+"""Gao and Yuan 2024: undersample, scale, and tune an SVM with PAWOA."""
+
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
+from sklearn.svm import SVC
+
+from swarmdx.estimators.splits import undersample
+from swarmdx.model.methods import paper_pipeline
+from swarmdx.papers.datasets import Sample, coimbra
+from swarmdx.papers.paper import Measurements
+from swarmdx.papers.protocols.steps import (
+    Split,
+    judge,
+    named,
+    pipeline_for,
+    prepare,
+    random_split,
+    search_outcome,
+)
+
+METHOD = "pawoa-svm"
+FEATURES = ["Resistin", "Glucose", "Age", "BMI"]
+TEST_SHARE = 0.2
+
+
+def load() -> Sample:
+    """The four features that the paper uses."""
+    sample = coimbra()
+    return Sample(sample.X[:, [sample.names.index(name) for name in FEATURES]], sample.y, FEATURES)
+
+
+def as_published(sample: Sample, seed: int) -> Measurements:
+    """Undersample and scale, then split, then choose C and gamma by test accuracy."""
+    rows = undersample(sample.y, np.random.default_rng(seed))
+    y = sample.y[rows]
+    split = random_split(y, TEST_SHARE, seed)
+    pipeline = paper_pipeline(METHOD, cv=[split], random_state=seed, log_scale=False)
+    X, search = pipeline["scale"].fit_transform(sample.X[rows]), pipeline["classify"]
+    # The search ends with a fit on every row it was given, so fit its choice again without the test rows.
+    # A row within the solver's tolerance of the boundary can then fall on its other side.
+    tuned = SVC(**search.fit(X, y).best_params_, tol=1e-6)
+    found = judge("PAWOA-SVM", tuned, X, y, split) | named("PAWOA-SVM", search_outcome(search))
+    return _with_comparators(found, X, y, split, seed) | {"prepared rows": X, "prepared classes": y}
+
+
+def clean(sample: Sample, seed: int) -> Measurements:
+    """Split, then undersample, scale and tune within the training rows."""
+    y, (train, test) = sample.y, random_split(sample.y, TEST_SHARE, seed)
+    split = Split(train[undersample(y[train], np.random.default_rng(seed))], test)
+    pipeline = pipeline_for(METHOD, y[split.train], seed)
+    X = prepare(pipeline["scale"], sample.X, y, split.train)
+    return _with_comparators(judge("PAWOA-SVM", pipeline["classify"], X, y, split), X, y, split, seed)
+
+
+def _with_comparators(
+    found: Measurements, X: np.ndarray, y: np.ndarray, split: Split, seed: int
+) -> Measurements:
+    found |= judge("SVM", SVC(), X, y, split)
+    found |= judge("Random forest", RandomForestClassifier(random_state=seed), X, y, split)
+    found |= judge("Logistic regression", LogisticRegression(), X, y, split)
+    for metric in ("ppv", "sensitivity", "f1"):
+        found[f"gain in {metric}"] = found[f"PAWOA-SVM: {metric}"] - found[f"SVM: {metric}"]
+    history = found["PAWOA-SVM: history"]
+    return found | {
+        "last iteration with a gain": np.isclose(history, history[-1]).argmax(),
+        "class counts": [np.bincount(y[rows]) for rows in split],
+    }

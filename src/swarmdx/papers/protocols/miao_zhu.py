@@ -1,0 +1,73 @@
+"""Miao and Zhu: weight features by a forest, and tune the weighted SVM with adaptive PSO."""
+
+import time
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
+
+from swarmdx.engine.fitness import accuracy
+from swarmdx.engine.folds import flatten_splits
+from swarmdx.engine.svm import CrossValidatedSVM
+from swarmdx.papers.datasets import Sample
+from swarmdx.papers.paper import Measurements
+from swarmdx.papers.protocols.steps import (
+    Split,
+    fill_with_medians,
+    judge,
+    named,
+    pipeline_for,
+    prepare,
+    random_split,
+)
+from swarmdx.validation.baselines import GRID_C, GRID_GAMMA, NETWORK
+
+METHOD = "pso-fwsvm"
+TEST_SHARE = 0.3
+
+
+def as_published(sample: Sample, seed: int) -> Measurements:
+    """Fill, scale and weight on every row, and search on linear scales."""
+    split = random_split(sample.y, TEST_SHARE, seed)
+    return _run(sample, split, np.arange(len(sample.y)), seed, log_scale=False)
+
+
+def clean(sample: Sample, seed: int) -> Measurements:
+    """Fill, scale and weight on the training rows."""
+    split = random_split(sample.y, TEST_SHARE, seed)
+    return _run(sample, split, split.train, seed, log_scale=True)
+
+
+def _run(sample: Sample, split: Split, learn_from: np.ndarray, seed: int, log_scale: bool) -> Measurements:
+    y = sample.y
+    scaler, weighter, search = pipeline_for(
+        METHOD, y[split.train], seed, log_scale=log_scale
+    ).named_steps.values()
+    X = prepare(scaler, fill_with_medians(sample.X, learn_from), y, learn_from)
+    weighted = prepare(weighter, X, y, learn_from)
+
+    found = judge("PSO-FWSVM", search, weighted, y, split)
+    refit = judge("PSO-FWSVM", SVC(**search.best_params_), weighted, y, split)
+    found |= {
+        "PSO-FWSVM: search seconds": found["PSO-FWSVM: seconds"],
+        "PSO-FWSVM: seconds": refit["PSO-FWSVM: seconds"],
+        "PSO-FWSVM: sigma": (2 * search.best_params_["gamma"]) ** -0.5,
+        "importances": weighter.feature_importances_,
+        "features kept": weighter.support_.sum(),
+    }
+    found |= _grid_search(X, y, split, search.cv)
+    found |= judge("Decision tree", DecisionTreeClassifier(random_state=seed), X, y, split)
+    return found | judge("Neural network", clone(NETWORK).set_params(random_state=seed), X, y, split)
+
+
+def _grid_search(X: np.ndarray, y: np.ndarray, split: Split, splits: list) -> Measurements:
+    started = time.thread_time()
+    folds = flatten_splits(splits, len(split.train))
+    engine = CrossValidatedSVM(X[split.train], y[split.train], folds)
+    decisions = np.concatenate(
+        [engine.solve(np.full(len(GRID_GAMMA), C), GRID_GAMMA).decisions for C in GRID_C]
+    )
+    row, column = divmod(accuracy(decisions, y[split.train], folds).mean(axis=1).argmax(), len(GRID_GAMMA))
+    searched = named("Grid-searched SVM", {"search seconds": time.thread_time() - started})
+    return searched | judge("Grid-searched SVM", SVC(C=GRID_C[row], gamma=GRID_GAMMA[column]), X, y, split)

@@ -1,0 +1,73 @@
+"""The steps that the protocols share."""
+
+import time
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.model_selection import train_test_split
+from sklearn.pipeline import Pipeline
+
+from swarmdx.estimators.splits import stratified_folds
+from swarmdx.estimators.svc import SwarmSVC
+from swarmdx.model.methods import PUBLISHED, paper_pipeline
+from swarmdx.papers.paper import Measurements
+from swarmdx.stats.metrics import classification_metrics
+
+
+class Split(NamedTuple):
+    """The rows to learn from, and the rows to be judged on."""
+
+    train: np.ndarray
+    test: np.ndarray
+
+
+def random_split(y: np.ndarray, test_size: float, seed: int) -> Split:
+    """A stratified split. `test_size` is a share of the rows, or a number of them."""
+    return Split(*train_test_split(np.arange(len(y)), test_size=test_size, stratify=y, random_state=seed))
+
+
+def pipeline_for(method: str, y: np.ndarray, seed: int, **settings: Any) -> Pipeline:
+    """The method that `fit` runs, with shuffled folds over the rows whose classes are `y`.
+
+    The folds follow from the seed, so all the searches of one run share them.
+    """
+    folds = stratified_folds(y, None, PUBLISHED[method].folds, seed)
+    return paper_pipeline(method, cv=folds, random_state=seed, **settings)
+
+
+def prepare(steps: Any, X: np.ndarray, y: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Fit `steps` on `rows` and transform every row. With test rows among `rows`, this leaks."""
+    return steps.fit(X[rows], y[rows]).transform(X)
+
+
+def fill_with_medians(X: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Replace each missing value by its column's median over `rows`."""
+    return np.where(np.isnan(X), np.nanmedian(X[rows], axis=0), X)
+
+
+def judge(name: str, model: Any, X: np.ndarray, y: np.ndarray, split: Split) -> Measurements:
+    """Fit `model` on the training rows and measure it on the test rows."""
+    started = time.thread_time()
+    model.fit(X[split.train], y[split.train])
+    seconds = time.thread_time() - started
+    predicted = model.predict(X)
+    found = classification_metrics(y[split.test], predicted[split.test]) | {
+        "training accuracy": np.mean(predicted[split.train] == y[split.train]),
+        "seconds": seconds,
+        "predictions": predicted,
+    }
+    return named(name, found | (search_outcome(model) if isinstance(model, SwarmSVC) else {}))
+
+
+def search_outcome(search: SwarmSVC) -> Measurements:
+    """What a fitted search chose, and how it got there."""
+    return search.best_params_ | {
+        "search score": search.best_score_,
+        "history": search.history_,
+        "evaluations": search.n_evaluations_,
+    }
+
+
+def named(model: str, found: Measurements) -> Measurements:
+    """Put the model's name before each quantity."""
+    return {f"{model}: {quantity}": value for quantity, value in found.items()}
