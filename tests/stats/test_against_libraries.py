@@ -72,7 +72,7 @@ def test_separation_and_constant_risks_have_no_slope(odds):
 def test_lowess():
     case, risk = sample()
     at = np.linspace(0.05, 0.95, 10)
-    expected = sm.nonparametric.lowess(case, risk, frac=0.5, it=0, xvals=at)
+    expected = sm.nonparametric.lowess(case, risk, it=0, xvals=at)
     assert calibration.lowess(risk, case.astype(float), at) == pytest.approx(expected, abs=1e-6)
 
 

@@ -48,6 +48,14 @@ def test_perfect_folds_fall_back_to_wilson_on_patients_not_rows_or_repeats():
     assert "separate" in metrics["calibration_slope"]["note"]
 
 
+def test_folds_that_agree_by_luck_claim_no_more_than_wilson():
+    folds = FOLDS[:1].copy()
+    folds[0, -1] = 0  # every fold misses two cases, out of 21, 20, 20, 20 and 19
+    sensitivity = judge(np.where(np.arange(N) < 20, 0.1, 0.1 + 0.8 * Y), folds=folds)["sensitivity"]
+    expected = binomtest(90, 100).proportion_ci(method="wilson")
+    assert (sensitivity["low"], sensitivity["high"]) == pytest.approx(tuple(expected), abs=1e-3)
+
+
 def test_ppv_is_undefined_when_nothing_is_called_positive():
     ppv = judge(noisy_risks(2), folds=FOLDS, threshold=2)["ppv"]
     assert ppv == {"value": None, "low": None, "high": None, "note": "Undefined: no row was called positive."}

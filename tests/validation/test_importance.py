@@ -9,8 +9,8 @@ from swarmdx.validation.importance import MOST_COLUMNS, MOST_ROWS, permutation_i
 
 def test_it_agrees_with_scikit_learn():
     rng = np.random.default_rng(0)
-    X = rng.normal(size=(300, 3))
-    y = (rng.random(300) < expit(X @ [2, 1, 0])).astype(int)
+    X = rng.normal(size=(200, 3))
+    y = (rng.random(200) < expit(X @ [2, 1, 0])).astype(int)
     model = LogisticRegression().fit(X, y)
     ours = np.mean(
         [permutation_importance(model.predict_proba, (X, y), (X, y), seed) for seed in range(20)], axis=0

@@ -27,7 +27,7 @@ def test_random_search_is_always_a_contender_at_the_same_budget():
     assert list(contenders(Recipe(), (), ())) == [*METHODS, "auto + random"]
     recipes = contenders(Recipe(), ["gwo-svm"], ["pso", "random", "woa"])
     assert [recipe.optimizer for recipe in recipes.values()] == ["pso", "random", "woa"]
-    assert {recipe.evaluations for recipe in recipes.values()} == {200}
+    assert {recipe.evaluations for recipe in recipes.values()} == {240}
 
 
 def test_contenders_share_folds_with_each_other_and_with_fit(ring, tmp_path):

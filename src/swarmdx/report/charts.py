@@ -5,15 +5,16 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.ticker import MaxNLocator
 
-from swarmdx.report.document import Figure
+from swarmdx.report.document import HALF_PAGE, Figure
 from swarmdx.report.figures import GREY, INK, MAIN, PAGE_WIDTH, guide, lines
 from swarmdx.report.summary import BASELINE_TITLES, Results
 from swarmdx.report.wording import number, percent
 
 SHADES = LinearSegmentedColormap.from_list("shades", ["#eef4f9", MAIN])
 AS_IN_ROC = " Classes are drawn as in the ROC figure."
-SCORES = {"neg_brier_score": "minus the Brier score", "roc_auc": "the AUC"}
+SCORES = {"neg_brier_score": "Brier score", "roc_auc": "AUC"}
 UNIT = (-0.01, 1.01)
 TITLES = {"model": "This model", **BASELINE_TITLES}
 
@@ -37,14 +38,24 @@ def roc_figure(results: Results) -> Figure:
         for label, each, roc in labelled
     }
 
+    crowded = results["data"]["positive"] is None and _crowded(results["data"]["classes"])
+
     def draw(axes: Axes) -> None:
+        lines(axes, series, None if crowded else "lower right")
+        if crowded:
+            box = axes.get_position()
+            axes.set_position((box.x0, box.y0, 0.4, box.height))
+            axes.legend(axes.get_lines(), list(series), loc="upper left", bbox_to_anchor=(1.03, 1))
         guide(axes, [0, 1], [0, 1])
-        lines(axes, series, "lower right")
         axes.set(xlim=UNIT, ylim=UNIT, xlabel="1 − specificity", ylabel="Sensitivity")
 
-    return Figure(
-        "roc", "ROC curves, with the AUC in brackets. Top left is best; the diagonal is chance.", draw
-    )
+    caption = "ROC curves, with the AUC in brackets. Top left is best; the diagonal is chance."
+    return Figure("roc", caption, draw, (PAGE_WIDTH, max(3.3, 0.17 * len(series))) if crowded else HALF_PAGE)
+
+
+def _crowded(classes: list[str]) -> bool:
+    """Whether these labels need a figure as wide as the page."""
+    return len(classes) > 6 or max(map(len, classes)) > 18
 
 
 def precision_recall_figure(results: Results) -> Figure:
@@ -145,12 +156,12 @@ def confusion_figure(results: Results) -> Figure:
 
     repeated = ", averaged over the repeats" if results.get("validation", {}).get("repeats", 1) > 1 else ""
     caption = f"Confusion matrix: rows of each true class (left) by the model's answer{repeated}."
-    narrow = size <= 6 and max(map(len, labels)) <= 22
+    inches = (PAGE_WIDTH, 1.6 + 0.3 * size) if _crowded(classes) else HALF_PAGE
     return Figure(
         "confusion",
         caption,
         draw,
-        (3.5, 3.1) if narrow else (PAGE_WIDTH, 1.6 + 0.3 * size),
+        inches,
         row_labels=labels,
     )
 
@@ -160,28 +171,29 @@ def convergence_figures(results: Results) -> list[Figure]:
     by_scoring: dict[str, dict[str, Any]] = {}
     for search in results["searches"]:
         history = np.array(search["history"], dtype=float)
-        by_scoring.setdefault(search["scoring"], {})[search["name"]] = (np.arange(len(history)), history)
+        by_scoring.setdefault(search["scoring"], {})[search["name"]] = history
     return [
         _convergence(f"convergence{f'_{index}' if index > 1 else ''}", scoring, series)
         for index, (scoring, series) in enumerate(by_scoring.items(), 1)
     ]
 
 
-def _convergence(name: str, scoring: str, series: dict[str, Any]) -> Figure:
+def _convergence(name: str, scoring: str, histories: dict[str, np.ndarray]) -> Figure:
+    falls = scoring.startswith("neg_")  # a loss, which scikit-learn's convention negates
+    series = {label: (np.arange(len(best)), -best if falls else best) for label, best in histories.items()}
+    title = SCORES.get(scoring, scoring.replace("_", " "))
+
     def draw(axes: Axes) -> None:
-        lines(axes, series, "lower right", drawstyle="steps-post")
+        corner = "upper right" if falls else "lower right"
+        lines(axes, series, corner if len(series) > 1 else None, drawstyle="steps-post")
         low, high = axes.get_ylim()
-        axes.set_ylim(low - 0.09 * len(series) * (high - low), high)  # room for the legend
-        axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
-        axes.set(xlabel="Iteration", ylabel="Best score so far")
+        room = 0.09 * len(series) * (high - low)  # for the legend
+        axes.set_ylim((low, high + room) if falls else (low - room, high))
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+        axes.set(xlabel="Iteration", ylabel=f"Best {title} so far")
 
     return Figure(
-        name,
-        (
-            f"Convergence in the final fit. The score is {SCORES.get(scoring, scoring.replace('_', ' '))}; "
-            "higher is better."
-        ),
-        draw,
+        name, f"Convergence of the final fit's search; {'lower' if falls else 'higher'} is better.", draw
     )
 
 

@@ -28,7 +28,7 @@ def comparison_page(results: Results) -> Document:
     aucs = {label: each["auc"] for label, each in metrics.items()}
     others = measure_frame("Contender", metrics, ("accuracy", "sensitivity", "specificity", "brier"))
     caption = (
-        "Contenders by held-out AUC. Times are the median processor seconds to train and predict in one fold."
+        "Contenders by held-out AUC. Evaluations and processor seconds (the median) are for one outer fold."
     )
     ranking: list[Block] = [
         interval_chart("auc", "Held-out AUC, with 95% intervals.", aucs, "AUC"),
@@ -82,12 +82,9 @@ def _against_random(results: Results) -> str:
         and each[pair["second"]]["optimizer"] == "random"
         and each[pair["first"]]["method"] == each[pair["second"]]["method"]
     ]
-    budget = f"at an equal budget of {counted(results['validation']['evaluations'], 'evaluation')} a search"
-    return (
-        f"Random search is clearly beaten by {listing(winners)}, {budget}."
-        if winners
-        else f"No optimiser clearly beats random search {budget}."
-    )
+    if winners:
+        return f"Random search, at the same budget, is clearly beaten by {listing(winners)}."
+    return "No optimiser clearly beats random search at the same budget."
 
 
 def _ranking(results: Results) -> pd.DataFrame:
@@ -136,8 +133,8 @@ def _pairs(results: Results) -> Table:
 def _methods(results: Results) -> str:
     return (
         f"{flow(results['data'])} All contenders were validated on the same folds, by {design(results)}, "
-        "with every step redone within each outer training set. Each search was allowed "
-        f"{counted(results['validation']['evaluations'], 'evaluation')}; a method that runs several "
-        "searches uses more in all. Differences in AUC were tested by Nadeau and Bengio's corrected "
-        f"t-test, with Holm's correction over all {len(results['pairs'])} pairs. {FOLD_INTERVALS}"
+        "with every step redone within each outer training set. The search budget was "
+        f"{counted(results['validation']['evaluations'], 'evaluation')}. Differences in AUC were tested by "
+        f"Nadeau and Bengio's corrected t-test, with Holm's correction over all {len(results['pairs'])} "
+        f"pairs. {FOLD_INTERVALS}"
     )

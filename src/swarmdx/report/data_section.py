@@ -48,13 +48,16 @@ def sample_size(results: Results) -> str:
     size, data = results["sample_size"], results["data"]
     source = "from held-out rows" if size["r2_is_held_out"] else "the customary 15% of its maximum"
     outcome = "" if data["positive"] else f" for the rarest class, “{size['class']}”"
-    verdict = (
-        "which meets that floor" if data["patients"] >= size["needed"] else "which falls short of that floor"
-    )
+    if data["patients"] >= size["needed"]:
+        verdict = "meets that floor"
+    elif data["rows"] >= size["needed"]:
+        verdict = "meets that floor only if its rows are separate patients"
+    else:
+        verdict = "falls short of that floor"
     return (
         f"Riley's criteria ask for at least {counted(size['needed'], 'patient')} to develop a regression "
         f"model{outcome} with {counted(size['parameters'], 'candidate parameter')} and a Cox-Snell R² of "
-        f"{number(size['r2'], 2)} ({source}). This study has {data['patients']:,}, {verdict}."
+        f"{number(size['r2'], 2)} ({source}). This study {verdict}."
     )
 
 

@@ -10,6 +10,8 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
+HALF_PAGE = (3.5, 3.1)
+
 
 @dataclass(frozen=True)
 class Table:
@@ -39,7 +41,7 @@ class Figure:
     name: str
     caption: str
     draw: Callable[[Axes], None] | Sequence[Callable[[Axes], None]]
-    size: tuple[float, float] = (3.5, 3.1)
+    size: tuple[float, float] = HALF_PAGE
     columns: int = 1
     row_labels: Sequence[str] = ()
 

@@ -23,7 +23,7 @@ from swarmdx.report.document import Figure
 from swarmdx.report.figures import COLOURS, INK
 
 DPI = 300
-LEFT, RIGHT, BOTTOM, TOP, TITLE = 0.6, 0.14, 0.48, 0.1, 0.2  # margins in inches
+LEFT, RIGHT, BOTTOM, TOP, TITLE = 0.64, 0.14, 0.48, 0.1, 0.2  # margins in inches
 LABEL_LINE = 48  # characters of a row label before it wraps
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 # matplotlib ships no font for Chinese, Japanese or Korean; these come with the usual systems.
@@ -95,7 +95,8 @@ def _style() -> dict[Any, Any]:
         **dict.fromkeys(("xtick.major.size", "ytick.major.size"), 2.5),
         **dict.fromkeys(("xtick.labelsize", "ytick.labelsize", "legend.fontsize"), 8),
         "lines.linewidth": 1.3,
-        "legend.frameon": False,
+        "legend.edgecolor": "none",
+        "legend.fancybox": False,
         "legend.handlelength": 1.6,
         "legend.labelspacing": 0.3,
     }
@@ -123,7 +124,7 @@ def _lay_out(figure: Figure) -> FigureCanvasAgg:
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         fill(axes)
-        _finish(axes, labels, width - left - RIGHT, height - BOTTOM - top)
+        _finish(axes, labels)
     return canvas
 
 
@@ -135,14 +136,15 @@ def _widest(canvas: FigureCanvasAgg, labels: Sequence[str]) -> float:
     )
 
 
-def _finish(axes: Axes, row_labels: Sequence[str], width: float, height: float) -> None:
+def _finish(axes: Axes, row_labels: Sequence[str]) -> None:
     if row_labels:
         axes.set_yticks(range(len(row_labels)), row_labels)
         axes.set_ylim(len(row_labels) - 0.5, -0.5)
         axes.tick_params(axis="y", length=0)
     # Left to itself, matplotlib measures every tick label at every draw to place these.
+    width, height = axes.bbox.size / DPI
     axes.xaxis.set_label_coords(0.5, -0.27 / height)
-    axes.yaxis.set_label_coords(-0.43 / width, 0.5)
+    axes.yaxis.set_label_coords(-0.47 / width, 0.5)
     for axis in (axes.xaxis, axes.yaxis):
         if axis.get_scale() == "log":
             low, high = sorted(axis.get_view_interval())

@@ -13,6 +13,7 @@ from swarmdx.report.performance_sections import (
 from swarmdx.report.summary import (
     Results,
     beats_chance,
+    calibration,
     cohort_line,
     decisions,
     discrimination,
@@ -57,7 +58,7 @@ def _cohorts(results: Results) -> dict[str, Results]:
 
 
 def _findings(results: Results) -> list[str]:
-    found = [discrimination(results), decisions(results)]
+    found = [discrimination(results), decisions(results), calibration(results)]
     if share := results["shared_with_training"]:
         found.insert(
             0,
@@ -103,7 +104,7 @@ def _differences(results: Results) -> Section:
     )
     caption = (
         "Mean (SD), or the share of the level that moved most, with the largest differences first. "
-        f"A standardised difference of {MARKED_DIFFERENCE} or more either way is marked."
+        f"A standardised difference of {MARKED_DIFFERENCE} or more either way counts as marked."
     )
     blocks: list[Block] = [
         Table(

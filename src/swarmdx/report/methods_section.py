@@ -12,7 +12,8 @@ FOLD_INTERVALS = (
     "AUC, accuracy, sensitivity, specificity, Youden's index and the Brier score are means over the outer "
     "folds, with Nadeau and Bengio's corrected 95% intervals (on the logit scale, except for Youden's "
     "index). PPV, NPV, F1 and calibration were pooled within each repeat and averaged, with approximate "
-    "intervals from a bootstrap of patients. A proportion that did not vary has Wilson's interval."
+    "intervals from a bootstrap of patients. Where Wilson's interval for a proportion was wider, it was "
+    "used instead."
 )
 FOR_THE_AUTHOR = "For the author."
 
@@ -22,7 +23,7 @@ def methods_section(results: Results) -> Section:
     frame = pd.DataFrame(_tripod(results), columns=["Item", "Topic", "Draft"])
     caption = "Drafts for TRIPOD+AI (Collins et al., BMJ 2024). They do not make a paper compliant."
     checklist = Details("TRIPOD+AI items", [Table("tripod", caption, frame, prose=True)])
-    return Section("Methods", [_paragraph(results), provenance(results), checklist])
+    return Section("Methods", [*_paragraphs(results), provenance(results), checklist])
 
 
 def design(results: Results) -> str:
@@ -43,19 +44,13 @@ def provenance(results: Results) -> str:
     )
 
 
-def _paragraph(results: Results) -> str:
-    sentences = [
-        flow(results["data"]),
-        results["model"]["description"],
-        _validation(results),
-        (
-            "Penalised logistic regression, an untuned SVM and a random forest were run on the same folds "
-            "and rows."
-        ),
-        FOLD_INTERVALS,
-        *results["approximations"],
-    ]
-    return " ".join(sentences)
+def _paragraphs(results: Results) -> list[str]:
+    model = [flow(results["data"]), results["model"]["description"], *results["approximations"]]
+    baselines = (
+        "Penalised logistic regression, an untuned SVM and a random forest were run on the same folds and "
+        "rows."
+    )
+    return [" ".join(model), f"{_validation(results)} {baselines} {FOLD_INTERVALS}"]
 
 
 def _validation(results: Results) -> str:
@@ -104,7 +99,9 @@ def _tripod(results: Results) -> list[tuple[str, str, str]]:
         (
             "24",
             "Updating",
-            f"Shifted to a prevalence of {percent(model['prevalence'])}." if model["prevalence"] else "None.",
+            f"Shifted to a prevalence of {percent(model['prevalence'])}."
+            if model["prevalence"]
+            else "The model was not updated.",
         ),
         ("25, 26", "Interpretation and limitations", FOR_THE_AUTHOR),
         (

@@ -6,7 +6,15 @@ import pandas as pd
 
 from swarmdx.report import charts
 from swarmdx.report.document import Block, Bullets, Callout, Details, Section, Table, Tile, Tiles
-from swarmdx.report.summary import MEASURES, WARNINGS_SHOWN, Results, measure_cell, measure_frame, style
+from swarmdx.report.summary import (
+    MEASURES,
+    WARNINGS_SHOWN,
+    Results,
+    calibration,
+    measure_cell,
+    measure_frame,
+    style,
+)
 from swarmdx.report.wording import limits, number, percent, with_limits
 
 MEANINGS = {
@@ -70,7 +78,7 @@ def performance_section(results: Results, interval_methods: str) -> Section:
         [(title, measure_cell(metrics, name), meanings[name]) for name, title in MEASURES.items()],
         columns=["Measure", "Value (95% interval)", "What it means"],
     )
-    caption = "Performance on rows that the model had not seen."
+    caption = "Performance on held-out rows." if "baselines" in results else "Performance in this cohort."
     if "per_class" in results:
         caption += (
             " Except for accuracy, each class is judged against the rest, and the classes are averaged."
@@ -100,34 +108,12 @@ def _per_class(results: Results) -> list[Block]:
 
 def risk_section(results: Results) -> Section:
     """Calibration, net benefit, and what changes at another prevalence."""
-    blocks: list[Block] = [_calibration_verdict(results), charts.calibration_figure(results)]
+    blocks: list[Block] = [calibration(results), charts.calibration_figure(results)]
     if "per_class" in results:
         blocks += [charts.precision_recall_figure(results), results["model"]["prevalence_note"]]
     else:
         blocks += [charts.decision_figure(results), *_prevalence(results)]
     return Section("Can the risks be trusted?", blocks)
-
-
-def _calibration_verdict(results: Results) -> str:
-    slope, intercept = results["metrics"]["calibration_slope"], results["calibration_intercept"]
-    faults = [_fault(slope, 1, "too extreme", "too timid"), _fault(intercept, 0, "too high", "too low")]
-    if any(faults):
-        verdict = f"The predicted risks are {' and '.join(filter(None, faults))}."
-    elif slope["low"] is None or slope["high"] - slope["low"] > 1:
-        verdict = "These data cannot tell whether the predicted risks match what happened."
-    else:
-        verdict = "The predicted risks show no clear departure from what happened."
-    words = style("calibration_slope")
-    return (
-        f"{verdict} The calibration slope is {with_limits(slope, words)} and the intercept is "
-        f"{with_limits(intercept, words)}; the ideal values are 1 and 0."
-    )
-
-
-def _fault(estimate: Results, ideal: float, below: str, above: str) -> str:
-    if estimate["low"] is None or estimate["low"] <= ideal <= estimate["high"]:
-        return ""
-    return below if estimate["high"] < ideal else above
 
 
 def _prevalence(results: Results) -> list[Block]:

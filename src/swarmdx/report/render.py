@@ -49,7 +49,7 @@ def _kind(block: Block) -> str:
 
 def _value_and_limits(cell: object) -> tuple[str, str]:
     """Split "0.9 (0.8 to 1.0)", so that the page can set the limits lighter and keep them on one line."""
-    found = re.fullmatch(r"(\S+) (\(\S+ to \S+\))", str(cell))
+    found = re.fullmatch(r"(\S+) (\([\d−][^()]*\))", str(cell))
     return (found[1], found[2]) if found else (str(cell), "")
 
 

@@ -27,7 +27,9 @@ from swarmdx.report.wording import number, p_value, percent, with_limits
 from swarmdx.tables.words import counted, listing
 
 MEASUREMENTS_SHOWN = 12
+ROWS_SHOWN = 40
 COMPARED = ("auc", "sensitivity", "specificity", "brier")
+LARGEST_PANEL = 30  # beyond this, the leading frequencies are all 100% and a chart of them shows nothing
 
 
 def study_page(results: Results) -> Document:
@@ -115,6 +117,9 @@ def _selection(results: Results) -> list[Block]:
         return []
     shares = selection["frequencies"]
     leading = {name: 100 * share for name, share in list(shares.items())[:MEASUREMENTS_SHOWN]}
+    chart = bar_chart(
+        "selection", "How often the most frequent measurements were chosen.", leading, "Folds (%)"
+    )
     frame = pd.DataFrame(
         [(name, percent(share, 0)) for name, share in shares.items()], columns=["Measurement", "Folds"]
     )
@@ -122,7 +127,7 @@ def _selection(results: Results) -> list[Block]:
     table = Table(
         "selection",
         "Selection frequencies. The CSV file lists every measurement ever chosen.",
-        frame[:40],
+        frame[:ROWS_SHOWN],
         data,
     )
     return [
@@ -131,7 +136,7 @@ def _selection(results: Results) -> list[Block]:
             f"average. The stability index is {number(selection['stability'], 2)}, where 1 means that all "
             "folds agreed and 0 that they chose as if at random. Folds overlap, which flatters it."
         ),
-        bar_chart("selection", "How often the most frequent measurements were chosen.", leading, "Folds (%)"),
+        *([chart] if selection["mean_size"] <= LARGEST_PANEL else []),
         Details("Selection as a table", [table]),
     ]
 
@@ -161,7 +166,8 @@ def _subgroups(results: Results) -> Section:
 
 def _search(results: Results) -> Section:
     optimism = results["optimism"]
-    titles = MEASURES | {"accuracy": "Accuracy, the search's fitness"}
+    sought = "accuracy" if results["searches"][-1]["scoring"] == "accuracy" else "Brier score"
+    titles = MEASURES | {"fitness": f"The search's own best {sought}"}
     frame = pd.DataFrame(
         [
             (titles[name], number(each["search"]), number(each["held_out"]), with_limits(each["gap"]))
@@ -170,7 +176,7 @@ def _search(results: Results) -> Section:
         columns=["Measure", "On the search's rows", "Held out", "Difference"],
     )
     caption = "Cross-validation on the rows that the search saw, against the outer folds (95% interval)."
-    if "accuracy" in optimism:
+    if "fitness" in optimism and sought == "accuracy":
         caption += " Accuracy is that of the likeliest class here, with no tuned threshold."
     blocks: list[Block] = [
         (

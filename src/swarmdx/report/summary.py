@@ -27,6 +27,7 @@ MEASURES = {
 PERCENTAGES = ("accuracy", "sensitivity", "specificity", "ppv", "npv")
 BASELINE_TITLES = {"logistic": "Logistic regression", "svm": "Untuned SVM", "forest": "Random forest"}
 GRADES = ((0.9, "very well"), (0.8, "well"), (0.7, "moderately well"), (0.0, "poorly"))
+PROMISING_AUC = 0.8
 TERMINAL_WIDTH = 100
 WARNINGS_SHOWN = 4
 
@@ -62,6 +63,11 @@ def beats_chance(auc: Results) -> bool:
     return bool((auc["low"] or auc["value"] or 0) > 0.5)
 
 
+def looks_like_chance(auc: Results) -> bool:
+    """Whether the AUC fails to beat chance, and not merely because a high one has a very wide interval."""
+    return auc["value"] is not None and auc["value"] < PROMISING_AUC and not beats_chance(auc)
+
+
 def cohort_line(data: Results) -> str:
     """Such as "569 rows: 357 benign and 212 malignant (positive)"."""
     sizes = [
@@ -89,20 +95,23 @@ def discrimination(results: Results) -> str:
     """The verdict on the AUC."""
     auc, classes = results["metrics"]["auc"], results["data"]["classes"]
     name = "AUC" if len(classes) == 2 else "mean AUC"
-    figure = f"{name} {number(auc['value'])}" + (
-        "" if auc["low"] is None else f", 95% interval {limits(auc)}"
-    )
+    figure = f"{name} {_with_interval(auc)}"
     if auc["value"] is None:
         return (
             "The mean AUC is undefined, because a class has no rows here. Each other class is judged below."
         )
-    if not beats_chance(auc):
+    if looks_like_chance(auc):
         return (
             f"The model is no better than chance, as far as these data can show ({figure}; guessing gives "
             "0.5). Do not rely on its predictions."
         )
     grade = next(words for floor, words in GRADES if auc["value"] >= floor)
     task = f"“{classes[1]}” from “{classes[0]}”" if len(classes) == 2 else f"the {len(classes)} classes apart"
+    if not beats_chance(auc):
+        return (
+            f"The model seems to tell {task} {grade} ({figure}), but there are too few patients or folds to "
+            "rule out chance. Do not rely on it yet."
+        )
     verdict = f"The model tells {task} {grade} and beats chance ({figure}; guessing gives 0.5)."
     if auc["value"] > 0.9995:
         return f"{verdict} So good a result is rare: check that no column gives the outcome away."
@@ -130,21 +139,49 @@ def decisions(results: Results) -> str:
     )
 
 
-def _against_logistic(results: Results) -> str:
-    gap = results["differences"]["logistic"]["auc"]
-    figures = (
-        f"AUC {number(results['baselines']['logistic']['auc']['value'])}; difference {number(gap['value'])}"
-    )
-    if gap["low"] is None:
-        return f"It does not beat logistic regression ({figures}), which is simpler."
-    figures += f", 95% interval {limits(gap)}"
-    if gap["low"] > 0:
-        return f"It beats logistic regression ({figures})."
-    if gap["high"] < 0:
-        return f"It is worse than logistic regression ({figures}), so prefer that simpler model."
+def calibration(results: Results) -> str:
+    """The verdict on whether the risks can be taken at face value."""
+    slope, intercept = results["metrics"]["calibration_slope"], results["calibration_intercept"]
+    faults = [
+        _fault(slope, 1, "too extreme", "too close to their average"),
+        _fault(intercept, 0, "too high", "too low"),
+    ]
+    if looks_like_chance(results["metrics"]["auc"]):
+        verdict = "The predicted risks show no link with what happened."
+    elif any(faults):
+        verdict = f"The predicted risks are {' and '.join(filter(None, faults))}."
+    elif slope["low"] is None or slope["high"] - slope["low"] > 1:
+        verdict = "These data cannot tell whether the predicted risks match what happened."
+    else:
+        verdict = "The predicted risks show no clear departure from what happened."
+    words = style("calibration_slope")
     return (
-        f"It does not clearly beat logistic regression ({figures}), which is simpler and may serve as well."
+        f"{verdict} The calibration slope is {with_limits(slope, words)} and the intercept is "
+        f"{with_limits(intercept, words)}; the ideal values are 1 and 0."
     )
+
+
+def _fault(estimate: Results, ideal: float, below: str, above: str) -> str:
+    if estimate["low"] is None or estimate["low"] <= ideal <= estimate["high"]:
+        return ""
+    return below if estimate["high"] < ideal else above
+
+
+def _against_logistic(results: Results) -> str:
+    gap, auc = results["differences"]["logistic"]["auc"], results["baselines"]["logistic"]["auc"]
+    rival = f"logistic regression (AUC {number(auc['value'])}; difference {_with_interval(gap)})"
+    if gap["low"] is not None and gap["low"] > 0:
+        return f"It beats {rival}."
+    if gap["low"] is not None and gap["high"] < 0:
+        return f"It is worse than {rival}{', so prefer that simpler model' * beats_chance(auc)}."
+    return (
+        f"It does not clearly beat {rival}{', which is simpler and may serve as well' * beats_chance(auc)}."
+    )
+
+
+def _with_interval(estimate: Results) -> str:
+    interval = "" if estimate["low"] is None else f", 95% interval {limits(estimate)}"
+    return number(estimate["value"]) + interval
 
 
 def study_text(results: Results) -> str:

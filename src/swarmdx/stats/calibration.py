@@ -57,7 +57,7 @@ def cox_snell(case: np.ndarray, risk: np.ndarray) -> float:
     return float(1 - np.exp(-2 * gain))
 
 
-def lowess(x: np.ndarray, y: np.ndarray, at: np.ndarray, fraction: float = 0.5) -> np.ndarray:
+def lowess(x: np.ndarray, y: np.ndarray, at: np.ndarray, fraction: float = 2 / 3) -> np.ndarray:
     """Cleveland's local linear smoother, without robustness steps, at the points `at`."""
     offsets = x - at[:, None]
     distances = np.abs(offsets)
@@ -78,7 +78,7 @@ def calibration_curve(case: np.ndarray, risk: np.ndarray) -> dict[str, np.ndarra
     starts = np.unique(np.linspace(0, len(risk), 2000, endpoint=False).astype(int))
     sizes = np.diff(starts, append=len(risk))
     x, y = (np.add.reduceat(values[order].astype(float), starts) / sizes for values in (risk, case))
-    low, high = np.quantile(risk, [0.005, 0.995])
+    low, high = np.quantile(risk, [0.01, 0.99])
     at = np.linspace(low, high, 50)
     return {
         "risk": at,

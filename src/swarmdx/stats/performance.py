@@ -78,9 +78,10 @@ class Predictions:
             return np.array([np.mean(y == decisions) for y, _, decisions in self.each_fold()])
         return defined_mean(self.fold_scores[name], axis=1)
 
-    def fold_estimate(self, name: str) -> Estimate:
-        """One measure of `BY_FOLD` over all classes, with the corrected interval."""
-        return fold_interval(self.macro_scores(name), self.n_folds, share=name != "youden")
+    def fold_estimate(self, name: str, index: int | None = None) -> Estimate:
+        """One measure of `BY_FOLD` with the corrected interval, over all judged classes or for one of them."""
+        scores = self.macro_scores(name) if index is None else self.fold_scores[name][:, index]
+        return fold_interval(scores, self.n_folds, share=name != "youden")
 
 
 class Performance(NamedTuple):
@@ -144,25 +145,31 @@ def _draws(predictions: Predictions, bootstrap: PatientBootstrap) -> Scores:
 def _estimate(name: str, predictions: Predictions, draws: Scores, index: int | None) -> Estimate:
     """One measure for the judged class at `index`, or over all of them."""
     codes = predictions.codes if index is None else predictions.codes[index : index + 1]
-    if predictions.folds is None or name not in BY_FOLD:
-        values = draws["overall_accuracy" if name == "accuracy" and index is None else name]
-        values = values.mean(axis=1) if index is None else values[:, index]
-        found = percentile_interval(values[0], values[1:])
-    elif index is None:
-        found = predictions.fold_estimate(name)
-    else:
-        found = fold_interval(
-            predictions.fold_scores[name][:, index], predictions.n_folds, share=name != "youden"
-        )
+    found = _resampled(name, predictions, draws, index)
     value = found["value"]
     if value is None:
         return estimate(np.nan, note=WHY_UNDEFINED.get(name, "Undefined: a class has no rows here."))
-    textbook = _is_independent_test_set(predictions) and (len(codes) == 1 or name == "accuracy")
+    unaveraged = len(codes) == 1 or name == "accuracy"
+    textbook = unaveraged and _is_independent_test_set(predictions)
     if name == "auc" and textbook:
         return delong(predictions.y == codes[0], predictions.probabilities[0, :, codes[0]])
-    if (textbook or found["low"] is None) and (patients := _patients_behind(name, predictions, codes)):
-        return estimate(value, *wilson(value, patients))
-    return found
+    if not (denominators := _denominators(name, predictions, codes)):
+        return found
+    if textbook or found["low"] is None or found["high"] is None:
+        patients = np.mean([len(np.unique(predictions.patients[rows])) for rows in denominators])
+        return estimate(value, *wilson(value, float(patients)))
+    # Folds can agree by luck, but no share is known better than its count of rows allows.
+    low, high = wilson(value, float(np.mean([rows.sum() for rows in denominators])))
+    return estimate(value, low, high) if unaveraged and high - low > found["high"] - found["low"] else found
+
+
+def _resampled(name: str, predictions: Predictions, draws: Scores, index: int | None) -> Estimate:
+    """From the folds where the measure is stable in one fold, and otherwise from the bootstrap."""
+    if predictions.folds is not None and name in BY_FOLD:
+        return predictions.fold_estimate(name, index)
+    values = draws["overall_accuracy" if name == "accuracy" and index is None else name]
+    values = values.mean(axis=1) if index is None else values[:, index]
+    return percentile_interval(values[0], values[1:])
 
 
 def _is_independent_test_set(predictions: Predictions) -> bool:
@@ -170,12 +177,11 @@ def _is_independent_test_set(predictions: Predictions) -> bool:
     return once and len(np.unique(predictions.patients)) == len(predictions.y)
 
 
-def _patients_behind(name: str, predictions: Predictions, codes: range) -> float:
-    """The patients in the denominator of a measure, or 0 if it is not a plain share."""
-    counts = []
-    for code in codes:
-        for decisions in predictions.decisions:
-            parts = proportions(*confusion_cells(predictions.y == code, decisions == code))
-            if name in parts:
-                counts.append(len(np.unique(predictions.patients[parts[name][1]])))
-    return float(np.mean(counts)) if counts else 0.0
+def _denominators(name: str, predictions: Predictions, codes: range) -> list[np.ndarray]:
+    """The rows that a measure is a share of, for each class and repeat; none if it is not a plain share."""
+    tables = (
+        proportions(*confusion_cells(predictions.y == code, decisions == code))
+        for code in codes
+        for decisions in predictions.decisions
+    )
+    return [parts[name][1] for parts in tables if name in parts]

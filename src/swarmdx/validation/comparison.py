@@ -24,7 +24,7 @@ from swarmdx.validation.plan import Plan
 from swarmdx.validation.results import approximations, describe_plan, study_warnings
 from swarmdx.validation.tasks import Progress
 
-EVALUATIONS = 200  # for each search, unless the recipe sets a budget
+EVALUATIONS = 240  # unless the recipe sets a budget
 
 
 def contenders(recipe: Recipe, methods: Sequence[str], optimizers: Sequence[str]) -> dict[str, Recipe]:

@@ -66,7 +66,7 @@ class FoldResult(NamedTuple):
     seconds: np.ndarray
     auc: np.ndarray
     inner: np.ndarray  # the AUC and Brier score, cross-validated on the rows that the search saw
-    accuracies: np.ndarray  # the search's best, if it sought accuracy; then the likeliest class's, held out
+    fitness: np.ndarray  # the search's best score, then the same measure on the held-out rows
     threshold: np.ndarray  # NaN with several classes
     columns: np.ndarray
     evaluations: np.ndarray
@@ -132,7 +132,7 @@ def _run_fold(
         seconds=np.diff(clock),
         auc=np.array(macro_auc(y_test, risks)),
         inner=np.array([score(y[inner_rows], inner_risks) for score in (macro_auc, macro_brier)]),
-        accuracies=np.array([_best_accuracy(trained), np.mean(risks.argmax(axis=1) == y_test)]),
+        fitness=np.array(_fitness(trained, y_test, risks)),
         threshold=np.array(model.threshold, dtype=float),
         columns=np.asarray(columns),
         evaluations=np.array([search.evaluations for search in trained.searches]),
@@ -141,9 +141,14 @@ def _run_fold(
     )
 
 
-def _best_accuracy(trained: Trained) -> float:
-    last = trained.searches[-1]
-    return float(np.nanmax(last.scores)) if last.scoring == "accuracy" else np.nan
+def _fitness(trained: Trained, y: np.ndarray, risks: np.ndarray) -> tuple[float, float]:
+    scoring = trained.searches[-1].scoring
+    best = max(np.nanmax(search.scores) for search in trained.searches if search.scoring == scoring)
+    if scoring == "accuracy":
+        return best, float(np.mean(risks.argmax(axis=1) == y))
+    if scoring == "neg_brier_score" and risks.shape[1] == 2:
+        return -best, macro_brier(y, risks)
+    return np.nan, np.nan
 
 
 def _seed(*keys: int) -> int:

@@ -6,7 +6,7 @@ import numpy as np
 
 from swarmdx.stats.metrics import defined_mean, macro_auc, ratio
 
-MOST_ROWS = 300  # held-out rows used in each fold, shared equally among the classes
+MOST_ROWS = 200  # held-out rows used in each fold, shared equally among the classes
 MOST_COLUMNS = 60
 BATCH_CELLS = 4_000_000
 

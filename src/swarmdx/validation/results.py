@@ -16,6 +16,7 @@ from swarmdx.stats.intervals import fold_difference, fold_interval
 from swarmdx.stats.performance import Predictions, performance
 from swarmdx.stats.prevalence import shift_risk
 from swarmdx.tables import Dataset
+from swarmdx.tables.words import quoted
 from swarmdx.validation.cohorts import characteristics, describe_data
 from swarmdx.validation.evidence import FORMAT, decision_curves, describe_model, evidence, mean_roc
 from swarmdx.validation.folds import FoldResult
@@ -26,7 +27,7 @@ from swarmdx.validation.subgroups import subgroup_results
 
 COMPARED = ("auc", "sensitivity", "specificity", "brier")
 EXAMPLE_RISKS = (0.05, 0.1, 0.25, 0.5, 0.75, 0.9)
-FEW_ROWS = 20
+FEW = 20  # rows in a class, or groups
 DEFAULT_R2_SHARE = 0.15  # Riley's advice when nothing better is known
 
 
@@ -81,12 +82,14 @@ def describe_plan(plan: Plan) -> dict[str, Any]:
 
 
 def study_warnings(dataset: Dataset) -> list[str]:
-    """The audit's warnings, and one if a class is very small."""
-    sizes = np.bincount(dataset.y)
-    if sizes.min() >= FEW_ROWS:
-        return list(dataset.warnings)
-    smallest = dataset.classes[sizes.argmin()]
-    return [*dataset.warnings, f"Only {sizes.min()} rows are {smallest!r}, so every figure is uncertain."]
+    """Warnings about a very small class or very few groups, then the audit's."""
+    sizes, found = np.bincount(dataset.y), []
+    if sizes.min() < FEW:
+        smallest = quoted(dataset.classes[sizes.argmin()])
+        found.append(f"Only {sizes.min()} rows are {smallest}, so every figure is uncertain.")
+    if dataset.groups is not None and (groups := len(np.unique(dataset.groups))) < FEW:
+        found.append(f"There are only {groups} groups, so the intervals are rough, and may be too narrow.")
+    return found + dataset.warnings
 
 
 def approximations(folds: list[FoldResult], final_notes: list[str]) -> list[str]:
@@ -142,9 +145,10 @@ def _optimism(done: Validation, recipe: Recipe) -> dict[str, Any]:
         "auc": (inner_auc, done.model.macro_scores("auc")),
         "brier": (inner_brier, done.model.macro_scores("brier")),
     }
-    sought, achieved = np.array([fold.accuracies for fold in done.folds]).T
-    if not (np.isnan(sought).any() or recipe.undersample):  # accuracy on balanced rows is another quantity
-        pairs["accuracy"] = (sought, achieved)
+    sought, achieved = np.array([fold.fitness for fold in done.folds]).T
+    # On rows drawn by class, the search's score is a different quantity from the held-out one.
+    if not (np.isnan(sought).any() or recipe.undersample or done.final.notes):
+        pairs["fitness"] = (sought, achieved)
     return {
         name: {
             "search": np.nanmean(seen),
