@@ -46,7 +46,10 @@ OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "--undersample": ("cut larger classes to the smallest, in training rows only", {"action": "store_true"}),
     "--sensitivity": ("set the threshold to reach this, such as 0.95", {"metavar": "SHARE", "type": float}),
     "--exact": ("use every row of a large table; slower", {"action": "store_true"}),
-    "--evaluations": ("the budget of each search", {"metavar": "N", "type": int}),
+    "--evaluations": (
+        "candidates that each search, or each method, may score",
+        {"metavar": "N", "type": int},
+    ),
     "--prevalence": (
         "give risks for a setting where this share are cases",
         {"metavar": "SHARE", "type": float},

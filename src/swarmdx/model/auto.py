@@ -24,18 +24,20 @@ class View:
     scaling: str
     power: float  # columns are multiplied by this power of their importance
     kernel: str
-    C_range: tuple[float, float] = (0.3, 30.0)
-    gamma_range: tuple[float, float] = RELATIVE_GAMMA  # in units of the untuned gamma
+    C_range: tuple[float, float]
+    gamma_range: tuple[float, float]  # in units of the untuned gamma
 
 
+# With few cases a free search follows noise, so most members are held to one kind of fit: smooth or local.
+_SMOOTH, _LOCAL, _FREE = ((0.5, 1.5), (0.25, 1.0)), ((0.5, 3.0), (1.0, 4.0)), ((0.3, 50.0), RELATIVE_GAMMA)
 VIEWS = (
-    View("log scale", "log", 0.5, "rbf"),
-    View("log scale, smooth", "log", 0.5, "rbf", C_range=(0.5, 1.5), gamma_range=(0.25, 1.0)),
-    View("log scale, sparse", "log", 1.0, "rbf"),
-    View("trimmed", "trimmed", 0.5, "rbf"),
+    View("trimmed", "trimmed", 0.5, "rbf", *_FREE),
+    View("log scale, smooth", "log", 0.5, "rbf", *_SMOOTH),
+    View("log scale, local", "log", 0.5, "rbf", *_LOCAL),
     # The Laplacian kernel can follow a sharp cut-off, as trees do.
-    View("standard, Laplacian", "standard", 1.0, "laplacian", C_range=(0.3, 100.0)),
-    View("ranks, Laplacian", "rank", 1.0, "laplacian", C_range=(0.3, 100.0)),
+    View("standard, Laplacian", "standard", 1.0, "laplacian", *_FREE),
+    View("log scale, smooth Laplacian", "log", 0.5, "laplacian", *_SMOOTH),
+    View("ranks, local Laplacian", "rank", 1.0, "laplacian", *_LOCAL),
 )
 
 
@@ -57,7 +59,7 @@ def tune(lesson: Lesson) -> Tuned:
             n_jobs=lesson.n_jobs,
             random_state=np.random.default_rng([lesson.seed, len(searches)]),
         )
-        best = search.set_params(**lesson.budget).fit(X, searched.y).best_params_
+        best = search.set_params(**lesson.recipe.budget(len(VIEWS))).fit(X, searched.y).best_params_
         settings[view] = best["C"] * _rarity(searched.y), best["gamma"] / gamma
         searches.append(trace_of(view.name, search))
 
@@ -99,7 +101,7 @@ def _rarity(y: np.ndarray) -> float:
 
 def describe(recipe: Recipe) -> str:
     """The method, as sentences for a paper."""
-    evaluations = recipe.evaluations or _POPULATION * (_ITERATIONS + 1)
+    evaluations = recipe.budget(len(VIEWS)).get("max_evaluations", _POPULATION * (_ITERATIONS + 1))
     panel = (
         " The panel was built by forward selection from the forest's leading features."
         if recipe.max_features

@@ -117,7 +117,7 @@ def _tune_published(lesson: Lesson) -> Tuned:
         random_state=lesson.seed,
         optimizer=recipe.optimizer,
         n_jobs=lesson.n_jobs,
-        **lesson.budget,
+        **recipe.budget(1),
     )
     scale, select, classify = pipeline.named_steps.values()
     if select != "passthrough":

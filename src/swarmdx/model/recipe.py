@@ -1,6 +1,7 @@
 """What to train: the method and the user's demands on it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from swarmdx.errors import InputError
 from swarmdx.optimize import Optimizer, make_optimizer
@@ -17,8 +18,14 @@ class Recipe:
     keep: tuple[int, ...] = ()  # columns of X
     undersample: bool = False
     sensitivity: float | None = None  # None sets the threshold by Youden's index
-    evaluations: int | None = None  # of each search; None is the method's own budget
+    evaluations: int | None = None  # of all its searches together; None is the method's own budget
     exact: bool = False  # use every row, however many
+
+    def budget(self, searches: int) -> dict[str, Any]:
+        """Keywords that give one of the method's searches its share of the evaluations."""
+        if self.evaluations is None:
+            return {}
+        return {"iterations": None, "max_evaluations": max(self.evaluations // searches, 1)}
 
     def __post_init__(self) -> None:
         check_choice("method", self.method, METHODS)

@@ -37,12 +37,6 @@ class Lesson:
         keep = np.flatnonzero(np.isin(self.sources, self.recipe.keep)).tolist()
         return {"feature_groups": self.sources, "max_features": self.recipe.max_features, "keep": keep}
 
-    @property
-    def budget(self) -> dict[str, Any]:
-        """The recipe's number of evaluations, as keywords for a search."""
-        evaluations = self.recipe.evaluations
-        return {} if evaluations is None else {"iterations": None, "max_evaluations": evaluations}
-
     def on(self, rows: np.ndarray) -> Self:
         """The same lesson with only these rows."""
         return replace(
