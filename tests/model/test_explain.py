@@ -67,6 +67,6 @@ def test_shares_add_up_for_every_class_whatever_the_batch(features, monkeypatch)
 
 def test_a_linear_model_with_many_features_is_explained_exactly():
     rng = np.random.default_rng(0)
-    X, background, slopes = rng.normal(size=(2, 60)), rng.normal(size=(9, 60)), rng.normal(size=60)
+    X, background, slopes = rng.integers(0, 3, (2, 60)), rng.integers(0, 3, (9, 60)), rng.normal(size=60)
     _, shares = contributions(lambda rows: rows @ slopes, X, background)
     np.testing.assert_allclose(shares, (X - background.mean(axis=0)) * slopes, atol=1e-12)

@@ -40,6 +40,8 @@ MEASUREMENTS = {
     "change": lambda rng: rng.integers(-1, 20, 200),
     "tendency": lambda rng: rng.integers(-1, 2, 200),
     "cytology": lambda rng: rng.choice([1, 2, 3, 5, 9], 200),
+    "troponin": lambda rng: np.append(rng.choice([0.01, 0.01, 0.02], 198), [9.5, 25]),
+    "pressure support": lambda rng: rng.integers(3, 20, 200) * (rng.random(200) < 0.5),
     "age in months": lambda rng: rng.integers(1, 200, 200),
 }
 
@@ -107,6 +109,7 @@ LEAKS = {
     "copy with slips": lambda ill, rng: ill ^ (np.arange(200) < 3),
     "stage": lambda ill, rng: ill * rng.integers(1, 5, 200),
     "codes out of order": lambda ill, rng: 2 * rng.integers(1, 5, 200) + ill,
+    "many codes": lambda ill, rng: 2 * rng.integers(1, 18, 200) + ill,
     "tumour size": lambda ill, rng: ill * rng.uniform(1, 9, 200),
     "blurred": lambda ill, rng: ill + rng.normal(0, 0.05, 200),
     "only cases": lambda ill, rng: np.where(ill, rng.normal(50, 9, 200), np.nan),
@@ -133,6 +136,17 @@ def test_strong_honest_markers_are_no_leak(clinic, load, seed):
     clinic["test"] = ill ^ (rng.random(200) < 0.08)
     clinic["ordered more often"] = np.where(rng.random(200) < 0.3 + 0.5 * ill, rng.normal(size=200), np.nan)
     assert load(clinic).X.shape == (200, 6)
+
+
+def test_a_column_that_names_one_of_several_classes_is_a_leak(clinic, load, rng):
+    stage = rng.integers(0, 4, 200)
+    with pytest.raises(InputError, match="'cancer' tells one class"):
+        load(clinic.assign(ill=stage, cancer=stage > 0))
+
+
+def test_diagnosis_codes_are_a_category_and_no_id(clinic, load, rng):
+    dataset = load(clinic.assign(icd=rng.choice([f"I{code}" for code in range(10, 40)], 200)))
+    assert (dataset.left_out, dataset.groups) == ({}, None)
 
 
 def test_wide_noise_has_no_leak_by_chance(load, rng):
@@ -165,6 +179,11 @@ def test_a_repeating_id_groups_the_rows(clinic, load, name, ids, options):
     assert dataset.group_column == name
     assert dataset.groups.tolist() == np.repeat(np.arange(50), 4).tolist()
     assert name not in dataset.schema.names
+
+
+def test_a_patient_id_in_a_frames_index_groups_the_rows(clinic, load):
+    clinic.index = pd.Index(np.arange(200) // 2, name="patient_id")
+    assert len(set(load(clinic).groups)) == 100
 
 
 def test_copied_rows_stay_together(load, rng):

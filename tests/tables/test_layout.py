@@ -16,6 +16,13 @@ UNTIDY = {
     "trailing separator": lambda head, rows: [head, *(f"{row}," for row in rows)],
     "header on every page": lambda head, rows: [head, *rows[:20], head, *rows[20:40], head, *rows[40:]],
     "totals": lambda head, rows: [head, *rows, "", "Mean,,108.2,", "Max,,160,", "Total,,21640,80"],
+    "unlabelled total": lambda head, rows: [
+        head,
+        *rows,
+        f",,{sum(float(row.split(',')[2]) for row in rows)},80",
+    ],
+    "label further right": lambda head, rows: [head, *rows, "54.2,Mean,108.1,0.4"],
+    "single quotes": lambda head, rows: ["'" + line.replace(",", "','") + "'" for line in [head, *rows]],
     "footnotes": lambda head, rows: [head, *rows, "* fasting values", "Source: ward 3,,,", "(200 rows)"],
     "spaces": lambda head, rows: [line.replace(",", "\u00a0 , ") for line in [head, *rows]],
 }

@@ -28,6 +28,7 @@ def test_labels_merge_and_may_hold_commas(clinic, load):
     assert load(clinic).classes == ("mild, early", "none", "severe", "unclear")
     merged = load(clinic, positive="mild, early,SEVERE")
     assert merged.classes == ("none or unclear", "mild, early or severe")
+    assert "count as negative: 'none' (50) and 'unclear' (50)" in merged.warnings[0]
     assert len(load(clinic, positive="severe", negative="none").y) == 100
 
 

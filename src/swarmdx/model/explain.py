@@ -63,11 +63,15 @@ def _orders(features: int, backgrounds: int) -> np.ndarray:
 
 def _sampled(orders: np.ndarray, risk: Risk, row: np.ndarray, background: np.ndarray) -> np.ndarray:
     walks, features = orders.shape
-    walk, step = np.divmod(np.arange(walks * (features + 1)), features + 1)
+    starts = background[np.arange(walks) % len(background)]
+    # A step that swaps in an equal value, as most yes/no answers do, needs no evaluation.
+    is_new = np.ones((walks, features + 1), dtype=bool)
+    np.put_along_axis(is_new, orders + 1, starts != row, axis=1)
+    walk, step = is_new.nonzero()
     at_once = max(1, CELLS_AT_ONCE // features)
     parts = []
-    for start in range(0, len(walk), at_once):
-        these, reached = walk[start : start + at_once], step[start : start + at_once, None]
-        parts.append(risk(np.where(orders[these] < reached, row, background[these % len(background)])))
-    changes = np.diff(np.concatenate(parts).reshape(walks, features + 1, -1), axis=1)
-    return np.take_along_axis(changes, orders[:, :, None], axis=1).mean(axis=0)
+    for first in range(0, len(walk), at_once):
+        these, reached = walk[first : first + at_once], step[first : first + at_once, None]
+        parts.append(risk(np.where(orders[these] < reached, row, starts[these])))
+    risks = np.concatenate(parts)[is_new.cumsum() - 1].reshape(walks, features + 1, -1)
+    return np.take_along_axis(np.diff(risks, axis=1), orders[:, :, None], axis=1).mean(axis=0)

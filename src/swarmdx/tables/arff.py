@@ -5,7 +5,7 @@ import re
 from swarmdx.errors import InputError
 from swarmdx.tables.limits import check_shape
 from swarmdx.tables.schema import Reading
-from swarmdx.tables.table import Grid
+from swarmdx.tables.table import Grid, Row
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)", re.IGNORECASE)
@@ -19,10 +19,9 @@ def is_arff(text: str) -> bool:
 
 def read_arff(text: str, encoding: str) -> Grid:
     """The attributes' names as the first row, then the data. Types are left to the shared reader."""
-    names: list[str] = []
-    grid = Grid([names], [1], Reading(encoding=encoding, header="1"))
+    grid = Grid([()], [1], Reading(encoding=encoding, header="1"))
     check_shape(text.count("\n"), 1)
-    in_data = False
+    names, in_data = [], False
     for number, line in enumerate(map(str.strip, text.splitlines()), 1):
         if not line or line.startswith("%"):
             continue
@@ -31,13 +30,13 @@ def read_arff(text: str, encoding: str) -> Grid:
             grid.lines.append(number)
         elif attribute := _ATTRIBUTE.match(line):
             names.append(_unquoted(attribute[1]))
-        else:
-            in_data = line.lower().startswith("@data")
+        elif line.lower().startswith("@data"):
+            grid.rows[0], in_data = tuple(names), True
     grid.numeric = range(len(names))
     return grid
 
 
-def _data_row(line: str, number: int, grid: Grid) -> list[str]:
+def _data_row(line: str, number: int, grid: Grid) -> Row:
     if line.startswith("{"):
         raise InputError(f"Line {number} is in ARFF's sparse form. Save the table as dense ARFF or as CSV.")
     fields = [field.strip() for field in _FIELD.findall("," + line.rstrip(", \t"))]
@@ -54,7 +53,7 @@ def _data_row(line: str, number: int, grid: Grid) -> list[str]:
             f"Line {number} has {len(fields)} values, but the file declares {width} attributes. "
             "Correct that line."
         )
-    return [_unquoted(field) for field in fields]
+    return tuple(map(_unquoted, fields))
 
 
 def _unquoted(field: str) -> str:

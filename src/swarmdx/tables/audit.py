@@ -90,6 +90,7 @@ class Audit:
         try:
             self.outcome = labels.classify()
             y = labels.classes_of(self.outcome)
+            self.warnings += labels.merged_by_default(self.outcome)
         except InputError as error:
             self.problems.append(str(error))
         known = y != NO_CLASS

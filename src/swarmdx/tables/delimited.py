@@ -7,12 +7,11 @@ from collections.abc import Iterable
 from itertools import islice
 
 import chardet
-import clevercsv
 
 from swarmdx.errors import InputError
 from swarmdx.tables.limits import MAX_BYTES, check_shape
 from swarmdx.tables.schema import Reading
-from swarmdx.tables.table import Grid
+from swarmdx.tables.table import Grid, Rows
 from swarmdx.tables.words import quoted
 
 SEPARATOR_NAMES = {"tab": "\t", "space": " "}
@@ -25,7 +24,7 @@ ENCODINGS = (
 SAMPLE_LINES = 40
 SAMPLE_WIDTH = 300
 
-_EXCEL_HINT = re.compile(r'"?sep=([^\r\n"])"?[ ,;\t]*(?=[\r\n])', re.IGNORECASE)
+_EXCEL_HINT = re.compile(r'"?sep=([,;\t |:~^])"?[ ,;\t]*(?=[\r\n])', re.IGNORECASE)
 _BINARY = re.compile(r"[\x01-\x08\x0e-\x19]")
 _QUOTED = re.compile(r'"[^"]*"')
 
@@ -71,7 +70,8 @@ def read_delimited(text: str, encoding: str, separator: str | None) -> Grid:
     lines: Iterable[str] = io.TextIOWrapper(io.BytesIO(text.encode(errors="replace")), "utf-8", newline="")
     if separator == " ":
         lines = (line.replace("\t", " ").strip() for line in lines)
-    rows, starts = _split(lines, separator)
+    quote = "'" if re.match(r"'.*'\r?\n", text) else '"'
+    rows, starts = _split(lines, separator, quote)
     return Grid(rows, starts, Reading(encoding=encoding, separator=separator))
 
 
@@ -87,6 +87,8 @@ def _detect_separator(text: str) -> str:
     candidates = usual or [mark for mark in " " if 2 * sum(mark in line for line in sample) > len(sample)]
     if len(candidates) < 2:
         return candidates[0] if candidates else ","
+    import clevercsv  # slow to import, and most files leave it nothing to decide
+
     dialect = clevercsv.Detector().detect("\n".join(sample), delimiters=candidates)
     if dialect is None or not dialect.delimiter:
         raise InputError(
@@ -96,16 +98,16 @@ def _detect_separator(text: str) -> str:
     return dialect.delimiter
 
 
-def _split(lines: Iterable[str], separator: str) -> tuple[list[list[str]], list[int]]:
+def _split(lines: Iterable[str], separator: str, quote: str) -> tuple[Rows, list[int]]:
     csv.field_size_limit(MAX_BYTES)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    rows: list[list[str]] = []
+    reader = csv.reader(lines, delimiter=separator, quotechar=quote, skipinitialspace=True)
+    rows: Rows = []
     starts, start = [], 1
     for row in reader:
         if any(map(str.strip, row)):
             if reader.line_num > start:
                 _check_quotes(row, start, separator, len(rows[-1]) if rows else len(row))
-            rows.append(row)
+            rows.append(tuple(row))
             starts.append(start)
         start = reader.line_num + 1
     return rows, starts

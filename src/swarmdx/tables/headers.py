@@ -7,6 +7,7 @@ from itertools import pairwise
 from statistics import median
 
 from swarmdx.tables.numbers import DATE, parse_number
+from swarmdx.tables.table import Row, Rows
 from swarmdx.tables.words import MISSING, NO_NUMBER, key, listing, quoted, tidy
 
 SAMPLE_ROWS = 100
@@ -16,7 +17,7 @@ MAX_TITLE_ROWS = 50
 _UNNAMED = re.compile(r"(Unnamed: \d+(_level_\d+)?)?")
 
 
-def find_header(rows: list[list[str]], expected: Collection[str]) -> tuple[list[int], int]:
+def find_header(rows: Rows, expected: Collection[str]) -> tuple[list[int], int]:
     """The positions of the rows that name the columns (none if there is no header), and of the first patient.
 
     `expected` holds names that the header should have. Rows above the header are titles; rows between it and
@@ -41,7 +42,7 @@ def find_header(rows: list[list[str]], expected: Collection[str]) -> tuple[list[
     return list(range(top, start)), start
 
 
-def join_tiers(tiers: list[list[str]]) -> list[str]:
+def join_tiers(tiers: Rows) -> list[str]:
     """One name a column. An upper cell also covers the blank cells to its right that have a name below."""
     names = [tidy(cell) for cell in tiers[-1]]
     for tier in reversed(tiers[:-1]):
@@ -77,7 +78,7 @@ def placeholder(index: int) -> str:
 class _Profile:
     """What the data rows look like, column by column, so that a row unlike them stands out."""
 
-    def __init__(self, rows: list[list[str]]) -> None:
+    def __init__(self, rows: Rows) -> None:
         body = rows[max(1, len(rows) // 3) :] or rows
         width = len(rows[0])
         edge = SAMPLE_COLUMNS // 2
@@ -101,7 +102,7 @@ class _Profile:
                     {cell: 1 for cell, count in Counter(cells).items() if 5 * count > len(cells)}
                 )
 
-    def votes(self, row: list[str]) -> tuple[int, int]:
+    def votes(self, row: Row) -> tuple[int, int]:
         """How many cells look like a heading, and how many like data."""
         verdicts = [self._is_heading(index, key(row[index])) for index in self.indices]
         return verdicts.count(True), verdicts.count(False)
@@ -117,22 +118,22 @@ class _Profile:
             return True if number is None else False if low <= number.value <= high else None
         return self.labels[index][cell] < 2 if index in self.labels else None
 
-    def is_description(self, row: list[str]) -> bool:
+    def is_description(self, row: Row) -> bool:
         """Whether a row under the header goes on describing the columns."""
         headings, data = self.votes(row)
         is_rule = not "".join(row).strip("-–—=_ ") and any(row[index].strip() for index in self.reach)
         return is_rule or headings > 3 * data
 
-    def is_wide(self, row: list[str]) -> bool:
+    def is_wide(self, row: Row) -> bool:
         """Whether a row is too full to be a title."""
         return 2 * sum(bool(row[index].strip()) for index in self.used) > len(self.used)
 
-    def names_every_column(self, row: list[str]) -> bool:
+    def names_every_column(self, row: Row) -> bool:
         """Whether only the first column, often a row index, lacks a name."""
         return all(row[index].strip() for index in self.used if index > 0)
 
 
-def _first_header_row(rows: list[list[str]], profile: _Profile, expected: set[str]) -> int | None:
+def _first_header_row(rows: Rows, profile: _Profile, expected: set[str]) -> int | None:
     words = {name for name in expected if parse_number(name) is None}
     fullest = 0  # of the rows so far that look like data; a title such as "Patients: 120" is one of them
     for at, row in enumerate(rows[:MAX_TITLE_ROWS]):
@@ -150,7 +151,7 @@ def _first_header_row(rows: list[list[str]], profile: _Profile, expected: set[st
     return None
 
 
-def _is_scale(row: list[str], following: list[list[str]]) -> bool:
+def _is_scale(row: Row, following: Rows) -> bool:
     """Whether a row's numbers run in order, as wavelengths, years or 0, 1, 2 do, unlike the next row's."""
     numbers = [number.value for cell in row[:SAMPLE_COLUMNS] if (number := parse_number(cell))]
     steps = [after - before for before, after in pairwise(numbers)]
@@ -159,7 +160,7 @@ def _is_scale(row: list[str], following: list[list[str]]) -> bool:
     return ordered and regular and not any(_is_scale(other, []) for other in following)
 
 
-def _completes(upper: list[str], lower: list[str]) -> bool:
+def _completes(upper: Row, lower: Row) -> bool:
     """Whether the row above a header is a tier of it, and not a title."""
     names = [cell for cell in lower if cell.strip()]
     fills_gap = any(above.strip() and not below.strip() for above, below in zip(upper, lower, strict=True))
@@ -167,11 +168,11 @@ def _completes(upper: list[str], lower: list[str]) -> bool:
     return _filled(upper[1:]) > 0 and not is_caption and (fills_gap or len(set(names)) < len(names))
 
 
-def _is_upper_tier(row: list[str], below: list[list[str]]) -> bool:
+def _is_upper_tier(row: Row, below: Rows) -> bool:
     """Whether the rows below name columns that this row leaves blank, or names alike."""
     spanned = [index for index in range(1, len(row)) if row[index].strip() in ("", row[index - 1].strip())]
     return any(lower[index].strip() for lower in below for index in spanned)
 
 
-def _filled(row: list[str]) -> int:
+def _filled(row: Row) -> int:
     return sum(map(bool, map(str.strip, row)))

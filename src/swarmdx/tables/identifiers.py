@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +23,8 @@ _PERSON_NAME = re.compile(
 )
 _ID_NAME = re.compile(
     rf"(.* )?(id|uid|uuid|guid|identifier|barcode|({_RECORD}|{_EVENT}) ?({_TAG})|(tele)?phone( ({_TAG}))?)"
-    rf"|id [^\d]+|{_RECORD}|seqn|(first|last|sur|family|given) ?name|.*(编号|序号|流水号|样本号|标本号|电话)"
+    rf"|id [^\d]+|case|record|recording|sample|specimen|seqn"
+    r"|(first|last|sur|family|given) ?name|.*(编号|序号|流水号|样本号|标本号|电话)"
 )
 _COUNTER_NAME = re.compile(rf"{_TAG}|n|index|idx|row|obs|sn|serial")
 _GENERIC_NAME = re.compile(r"((column|col|var|field|v|x|c|f) ?)?\d*")
@@ -30,6 +32,7 @@ _DATE_NAME = re.compile(r".*(\b(date|datum|fecha|dob|datetime|timestamp)\b|日�
 _NOTES_NAME = re.compile(r"(.* )?(notes?|comments?|remarks?|bemerkung(en)?|备注)")
 _PAIR = re.compile(r"\d+ ?/ ?\d+.*")
 _SERIAL = re.compile(r"[^\s\d]*[ #]?\d\S*")
+_PADDED = re.compile(r"(?<![\d.,])0\d")
 _AGE_NAME = re.compile(r".*(\b(age|alter|edad|years?|months?|weeks?|days?)\b|年龄).*")
 
 
@@ -46,6 +49,11 @@ class Reason(Enum):
     CONSTANT = "constant: the same value in every row"
 
 
+def is_identifier_name(name: str) -> bool:
+    """Whether a name such as `patient_id` says that its column is an ID."""
+    return any(pattern.fullmatch(name_words(name)) for pattern in (_PERSON_NAME, _ID_NAME))
+
+
 def why_uninformative(values: np.ndarray) -> Reason | None:
     """Whether a column is empty or constant."""
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
@@ -57,45 +65,70 @@ def why_no_measurement(typed: Typed, is_first: bool) -> Reason | None:
     if typed.is_date:
         return Reason.DATE
     values = typed.values[~np.isnan(typed.values)]
-    is_text = typed.column.kind == CATEGORY
     if len(values) == 0 or not (values == values.round()).all():
         return None
-    name, distinct = name_words(typed.column.name), len(np.unique(values))
+    clues = _Clues(name_words(typed.column.name), is_first, values, len(np.unique(values)))
+    if reason := _judge_name(clues):
+        return reason
+    if typed.problem:  # 1007, 1014a, 1021
+        return Reason.IDENTIFIER if is_first and clues.distinct > 0.9 * len(values) else None
+    if typed.column.kind == CATEGORY:
+        return _judge_text(clues, typed.column.levels)
+    return _judge_integers(clues, typed.is_zero_padded)
+
+
+class _Clues(NamedTuple):
+    name: str
+    is_first: bool
+    values: np.ndarray  # whole numbers or level codes, in the table's order, without the blanks
+    distinct: int
+
+    @property
+    def in_runs(self) -> bool:
+        """Whether equal values stand together, as one patient's rows do and a category's do not."""
+        return bool(np.count_nonzero(np.diff(self.values)) < 1.1 * self.distinct)
+
+
+def _judge_name(clues: _Clues) -> Reason | None:
+    name, is_first, values, distinct = clues
     all_differ = distinct == len(values) > 2
-    if _PERSON_NAME.fullmatch(name) and (distinct > (FEW_VALUES if name.isalpha() else 2) or all_differ):
+    several = distinct > FEW_VALUES or all_differ or (distinct > 4 and clues.in_runs)
+    # A bare "patient" or "subject" with a few values may be a kind of patient.
+    if _PERSON_NAME.fullmatch(name) and (several or (distinct > 2 and " " in name)):
         return Reason.PATIENT
     # A "site ID" with a handful of values is a category, and "visit number" is a count.
-    many = distinct > FEW_VALUES and (is_first or distinct > min(len(values) / 10, MAX_LEVELS))
-    if _ID_NAME.fullmatch(name) and (many or all_differ):
+    many = distinct > max(FEW_VALUES, min(len(values) / 10, MAX_LEVELS))
+    if _ID_NAME.fullmatch(name) and (many or all_differ or (several and (is_first or name == "id"))):
         return Reason.IDENTIFIER
-    if _COUNTER_NAME.fullmatch(name) and is_first and (all_differ or distinct > 0.9 * len(values)):
+    if _COUNTER_NAME.fullmatch(name) and is_first and distinct > 0.9 * len(values):
         return Reason.IDENTIFIER
-    if typed.problem:
-        return None
-    if is_text:
-        return _judge_text(typed.column.levels, name, len(values))
-    return _judge_integers(values, distinct, name, is_first, typed.is_zero_padded)
+    return None
 
 
-def _judge_text(levels: tuple[str, ...], name: str, filled: int) -> Reason | None:
-    distinct = len(levels)
+def _judge_text(clues: _Clues, levels: tuple[str, ...]) -> Reason | None:
+    distinct, filled = clues.distinct, len(clues.values)
     if distinct > 2 * FEW_VALUES and sum(bool(_PAIR.fullmatch(level)) for level in levels) > 0.9 * distinct:
         return Reason.PAIR
-    # P001, P002, ...: one pattern throughout, and no more rows to each than a patient has visits.
-    if distinct > max(1.5 * FEW_VALUES, filled / 20) and all(map(_SERIAL.fullmatch, levels)):
-        shapes = {re.sub(r"\d+", "0", level) for level in levels}
-        if len(shapes) <= 1 + distinct // 50:
-            return Reason.IDENTIFIER
     mostly_different = distinct > FEW_VALUES / 2 and 2 * distinct > filled
-    if mostly_different or distinct > MAX_LEVELS or _NOTES_NAME.fullmatch(name):
+    if distinct > max(1.5 * FEW_VALUES, filled / 50) and _is_numbered(levels):
+        # Diagnosis codes are numbered too, but recur all over the table.
+        zero_padded = any(map(_PADDED.search, levels)) and distinct > filled / 10
+        if mostly_different or clues.is_first or clues.in_runs or zero_padded:
+            return Reason.IDENTIFIER
+    if mostly_different or distinct > MAX_LEVELS or _NOTES_NAME.fullmatch(clues.name):
         return Reason.TEXT
     wordy = sum(level.count(" ") >= 4 for level in levels) > distinct / 2
     return Reason.TEXT if wordy and distinct > 2 * FEW_VALUES else None
 
 
-def _judge_integers(
-    values: np.ndarray, distinct: int, name: str, is_first: bool, padded: bool
-) -> Reason | None:
+def _is_numbered(levels: tuple[str, ...]) -> bool:
+    """Whether labels follow one pattern, as P001 and P002 do."""
+    shapes = {re.sub(r"\d+", "0", level) for level in levels}
+    return len(shapes) <= 1 + len(levels) // 50 and all(map(_SERIAL.fullmatch, shapes))
+
+
+def _judge_integers(clues: _Clues, padded: bool) -> Reason | None:
+    name, is_first, values, distinct = clues
     count, low, high = len(values), values.min(), values.max()
     if _is_calendar(values, low, high) or (low > 10_000 and _DATE_NAME.fullmatch(name)):
         return Reason.DATE
@@ -106,17 +139,20 @@ def _judge_integers(
     # Measurements drawn from so narrow a range would have repeated about count² / (2 x range) times.
     if distinct >= 0.98 * count and count**2 / (2 * (high - low + 1)) > 20 + 5 * (count - distinct):
         return Reason.COUNTER
-    steps = np.diff(values)
-    if not _AGE_NAME.fullmatch(name) and (steps == 1).mean() > 0.8:
+    if _is_long_code(values, low, high, is_first and bool(_GENERIC_NAME.fullmatch(name))):
+        return Reason.IDENTIFIER
+    return None if _AGE_NAME.fullmatch(name) else _judge_order(clues)
+
+
+def _judge_order(clues: _Clues) -> Reason | None:
+    """Numbers given out in order. A table sorted by a measurement has ties and uneven steps both."""
+    steps = np.diff(clues.values)
+    if (steps == 1).mean() > 0.8 or (clues.is_first and len(steps) > 30 and (steps > 0).all()):
         return Reason.COUNTER
     # 1, 1, 1, 2, 2, 3: patients numbered in order, with several rows each.
-    if is_first and np.isin(steps, (0, 1)).all() and not (1 < low < 100 or _AGE_NAME.fullmatch(name)):
+    if clues.is_first and np.isin(steps, (0, 1)).all() and not 1 < clues.values[0] < 100:
         return Reason.IDENTIFIER
-    return (
-        Reason.IDENTIFIER
-        if _is_long_code(values, low, high, is_first and bool(_GENERIC_NAME.fullmatch(name)))
-        else None
-    )
+    return None
 
 
 def _is_calendar(values: np.ndarray, low: float, high: float) -> bool:

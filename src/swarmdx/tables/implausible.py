@@ -36,8 +36,8 @@ _VITALS = (
     _Vital(re.compile(r"(pulse( rate)?|heart rate)( bpm)?"), (50, 160), (15, 350)),
 )
 _NEVER_ZERO = re.compile(
-    r".*(\b(glucose|bmi|cholesterol|chol|pressure|bp|sbp|dbp|height|weight|ha?emoglobin|creatinine|sodium"
-    r"|albumin|skin ?(fold|thickness))\b|血糖|血压|身高|体重).*"
+    r".*(\b(glucose|bmi|cholesterol|chol|blood pressure|systolic|diastolic|[sd]?bp|height|weight"
+    r"|ha?emoglobin|creatinine|sodium|albumin|skin ?(fold|thickness))\b|血糖|血压|身高|体重).*"
 )
 _OFTEN_ZERO = re.compile(
     r".*\b(dose|dosage|packs?|cig\w*|smok\w*|alcohol|duration|years?|months?|weeks?|days?|hours?|minutes?|count"
@@ -105,11 +105,11 @@ def _peel_codes(ordered: np.ndarray) -> tuple[list[float], np.ndarray]:
 
 def _is_cut_off(code: float, rest: np.ndarray, count: int, sign: int) -> bool:
     """Whether `code`, found `count` times, stands apart above `rest`. Low codes come mirrored."""
-    if len(rest) < 10 or rest[0] == rest[-1]:
+    if len(rest) < max(10, count / 3) or rest[0] == rest[-1]:
         return False
     gap, span = code - rest[-1], rest[-1] - rest[0]
     if _distinct(rest) <= FEW_VALUES:
-        return gap > 3 * span and (code > 9 or rest[-1] <= 2)
+        return count < len(rest) and gap > 3 * span and (code > 9 or rest[-1] <= 2)
     if sign == -1 and rest[-1] <= 0:  # a negative code in a column that is otherwise never negative
         return code > 1 or gap > 3 * np.median(np.diff(np.unique(rest)))
     if code < 100:  # 99 is also an age, and 9 a lab value
@@ -125,9 +125,10 @@ def _zero_is_missing(ordered: np.ndarray, name: str) -> bool:
         return False
     if _NEVER_ZERO.fullmatch(name):
         return _at(rest, 0.05) > 0.3 * _at(rest, 0.5)
-    # Many zeros may be the patients who had none of something, so only a few are taken for gaps.
-    is_rare = len(rest) >= 0.9 * len(ordered)
-    return is_rare and rest[0] > _spread(rest) and _at(rest, 0.02) > 1.3 * _spread(rest)
+    # Many zeros may be the patients who had none of something, so they must stand further off.
+    if len(rest) < 0.9 * len(ordered):
+        return len(rest) > 0.5 * len(ordered) and rest[0] > 2.5 * _spread(rest)
+    return rest[0] > _spread(rest) and _at(rest, 0.02) > 1.3 * _spread(rest)
 
 
 def _limits(ordered: np.ndarray, name: str) -> tuple[float | None, float | None]:
@@ -141,7 +142,8 @@ def _limits(ordered: np.ndarray, name: str) -> tuple[float | None, float | None]
         ):
             return float(low), float(high)
     top = ordered[-max(3, len(ordered) // 100) - 1 :]
-    if middle <= 0 or top[-1] < ABSURD_RATIO * top[0]:
+    # A marker that mostly sits at its detection limit, such as troponin, really does leap a thousandfold.
+    if middle <= 0 or _at(ordered, 0.25) == ordered[0] or top[-1] < ABSURD_RATIO * top[0]:
         return None, None
     for below, above in zip(top[:-1].tolist(), top[1:].tolist(), strict=True):
         # The jump must also dwarf the column's own tail, which for a viral load spans several powers of ten.

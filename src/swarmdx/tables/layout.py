@@ -1,5 +1,6 @@
 """From a grid of cells to a table: the header on top, and one patient's record on each row."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Collection
@@ -12,10 +13,11 @@ from swarmdx.tables.headers import find_header, join_tiers, placeholder, unique_
 from swarmdx.tables.limits import check_shape
 from swarmdx.tables.numbers import parse_number
 from swarmdx.tables.options import header_lines
-from swarmdx.tables.table import Grid, Table
+from swarmdx.tables.table import Grid, Rows, Table
 from swarmdx.tables.words import MISSING, NO_NUMBER, counted, key, listing
 
 MAX_FOOTER_ROWS = 30
+MAX_ROWS_SUMMED = 5000
 
 _SUMMARY = re.compile(
     r"((grand|sub) ?-?)?(totals?|totale|sum|summe|gesamt|mean|average|avg|median|mittelwert|moyenne"
@@ -35,7 +37,7 @@ def lay_out(grid: Grid, header: str | None, expected: Collection[str], width: in
     lengths = np.fromiter(map(len, grid.rows), np.intp)
     longest = int(lengths.max())
     check_shape(len(lengths), longest)
-    rows = [row if len(row) == longest else row + [""] * (longest - len(row)) for row in grid.rows]
+    rows = [row if len(row) == longest else (*row, *[""] * (longest - len(row))) for row in grid.rows]
     header = grid.reading.header or header
     tiers, start = _given_header(grid, header) if header else find_header(rows, expected)
     asides = _asides(rows, tiers, start)
@@ -49,7 +51,8 @@ def lay_out(grid: Grid, header: str | None, expected: Collection[str], width: in
     notes = [*grid.notes, *_skipped_notes(lines, tiers, start, asides)]
     if grid.reading.separator:
         limit = lengths[tiers].max() if tiers else Counter(lengths[data].tolist()).most_common(1)[0][0]
-        _refuse_surplus(cells, lines[data], limit)
+        if limit < longest:
+            _refuse_surplus(cells, lines[data], limit)
         notes += _check_short_rows(cells, lines[data], lengths[data], names[:limit], grid.reading.separator)
 
     used = _used_columns(cells, names, width)
@@ -73,7 +76,7 @@ def _given_header(grid: Grid, header: str) -> tuple[list[int], int]:
     return tiers, tiers[-1] + 1 if tiers else 0
 
 
-def _asides(rows: list[list[str]], tiers: list[int], start: int) -> set[int]:
+def _asides(rows: Rows, tiers: list[int], start: int) -> set[int]:
     """Rows among the data that are no patient: the header again, subtotals, totals and footnotes."""
     headings = [rows[at] for at in tiers]
     asides = {at for at in range(start, len(rows)) if rows[at] in headings or _SUBTOTAL.match(rows[at][0])}
@@ -87,20 +90,36 @@ def _asides(rows: list[list[str]], tiers: list[int], start: int) -> set[int]:
     return asides.union(footer)
 
 
-def _is_footer(rows: list[list[str]], at: int, start: int) -> bool:
-    filled = [(index, cell) for index, cell in enumerate(rows[at]) if cell.strip()]
-    index, label = filled[0]
-    above = [row[index] for row in rows[max(start, at - 1000) : at]]
-    if parse_number(label) or label in above:
+def _is_footer(rows: Rows, at: int, start: int) -> bool:
+    filled = {index: cell for index, cell in enumerate(rows[at]) if cell.strip()}
+    words = {index: cell for index, cell in filled.items() if not _is_numeric(cell)}
+    index = next(iter(words or filled))
+    label, above = filled[index], [row[index] for row in rows[max(start, at - MAX_ROWS_SUMMED) : at]]
+    if not words:
+        return index > 0 and _is_sum(label, above)
+    if label in above:
         return False
-    if _SUMMARY.fullmatch(key(label)) or key(label) in _MINOR_SUMMARY:
-        others = [key(cell) for _, cell in filled[1:]]
-        return all(parse_number(cell) or cell in MISSING or cell in NO_NUMBER for cell in others)
-    if len(rows[at]) == 1 or len(filled) > max(1, min(3, len(rows[at]) // 3)):
+    if _SUMMARY.fullmatch(key(label)) or (index == 0 and key(label) in _MINOR_SUMMARY):
+        return len(words) == 1
+    if len(rows[at]) == 1 or index != min(filled) or len(filled) > max(1, min(3, len(rows[at]) // 3)):
         return False
     # A patient with nothing but a name or an ID looks like the cells above; a remark does not.
-    among_numbers = 2 * sum(bool(parse_number(cell)) for cell in above[:20]) > len(above[:20])
-    return among_numbers or (bool(_REMARK.match(label)) and not _REMARK.match(above[0])) or len(label) > 40
+    if 2 * sum(bool(parse_number(cell)) for cell in above[:20]) > len(above[:20]):
+        return index == 0 or bool(_REMARK.match(label))
+    return len(label) > 40 or (bool(_REMARK.match(label)) and not _REMARK.match(above[0]))
+
+
+def _is_numeric(cell: str) -> bool:
+    return bool(parse_number(cell)) or key(cell) in MISSING or key(cell) in NO_NUMBER
+
+
+def _is_sum(cell: str, above: list[str]) -> bool:
+    """Whether a cell in a row with no label is the total of its column."""
+    total = parse_number(cell)
+    values = [number.value for number in map(parse_number, above) if number]
+    if total is None or len(values) < 10 or total.value <= 3 * max(map(abs, values)):
+        return False
+    return math.isclose(total.value, sum(values), rel_tol=1e-3)
 
 
 def _skipped_notes(lines: np.ndarray, tiers: list[int], start: int, asides: set[int]) -> list[str]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from swarmdx.tables.columns import FEW_VALUES
 from swarmdx.tables.schema import CATEGORY, Column
 
 LEAK_SHARE = 0.92
@@ -71,11 +72,24 @@ class _Judge:
         order = values.argsort()
         ordered = values[order]
         codes = np.concatenate([[0], np.cumsum(ordered[1:] != ordered[:-1])])
-        if column.kind == CATEGORY or codes[-1] < MAX_CODES:
-            finding = self._by_lookup(codes, y[order], patients[order], sizes)
-            if finding or column.kind == CATEGORY:
-                return finding
-        return self._by_cut_offs(codes, y[order], sizes)
+        y, patients, distinct = y[order], patients[order], codes[-1] + 1
+        is_category = column.kind == CATEGORY
+        findings = [] if is_category else [self._by_cut_offs(codes, y, sizes)]
+        if is_category or distinct <= max(MAX_CODES, len(y) / 4):
+            leak_share = LEAK_SHARE if is_category or distinct <= MAX_CODES else SEPARATION_SHARE
+            findings.insert(0, self._by_lookup(codes, y, patients, leak_share))
+        if self.classes > 2 and (is_category or distinct <= FEW_VALUES):
+            findings.append(self._names_a_class(codes, y))
+        return max(filter(None, findings), key=lambda finding: finding.is_leak, default=None)
+
+    def _names_a_class(self, codes: np.ndarray, y: np.ndarray) -> Finding | None:
+        """Among several classes: whether one has values all of its own, as "cancer: no" has for "healthy"."""
+        counts = self._cross(codes, y)
+        for own in counts.T:
+            others = counts.sum(axis=1) - own
+            if not (own * others).any() and self._beyond_chance(np.column_stack([own, others])):
+                return Finding("tells one class from the others without a single error", True)
+        return None
 
     def _by_cut_offs(self, codes: np.ndarray, y: np.ndarray, sizes: np.ndarray) -> Finding | None:
         """Cut the sorted column into one block a class, in the order of the classes' mean ranks."""
@@ -89,10 +103,11 @@ class _Judge:
         return Finding("nearly separates the classes", False)
 
     def _by_lookup(
-        self, codes: np.ndarray, y: np.ndarray, patients: np.ndarray, sizes: np.ndarray
+        self, codes: np.ndarray, y: np.ndarray, patients: np.ndarray, leak_share: float
     ) -> Finding | None:
         """Predict each row's class from the other patients who have the same value."""
         counts = self._cross(codes, y)
+        sizes = counts.sum(axis=0)
         if _errors_removed(counts.max(axis=1).sum(), sizes) < SUSPECT_SHARE or not self._beyond_chance(
             counts
         ):
@@ -104,7 +119,8 @@ class _Judge:
         if right == len(y) and np.count_nonzero(counts) == np.count_nonzero(sizes) == len(counts):
             return Finding("is a copy of the outcome", True)
         how = f"gives the outcome in {right / len(y):.1%} of rows"
-        return Finding(how, share >= LEAK_SHARE) if share >= SUSPECT_SHARE else None
+        never_mixed = np.count_nonzero(counts) == len(counts)
+        return Finding(how, share >= leak_share or never_mixed) if share >= SUSPECT_SHARE else None
 
     def _cross(self, codes: np.ndarray, y: np.ndarray) -> np.ndarray:
         cells = (codes.max() + 1) * self.classes
@@ -115,7 +131,7 @@ class _Judge:
         expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
         seen = counts > 0
         evidence = (counts[seen] * np.log(counts[seen] / expected[seen])).sum() * self.patients_per_row
-        return bool(evidence - (len(counts) - 1) * (self.classes - 1) > self.evidence_needed)
+        return bool(evidence - (len(counts) - 1) * (counts.shape[1] - 1) > self.evidence_needed)
 
 
 def _errors_removed(right: int | np.integer, sizes: np.ndarray) -> float:

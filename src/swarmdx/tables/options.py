@@ -48,7 +48,7 @@ class TableOptions:
             header_lines(self.header)
         if self.decimal not in (None, ".", ","):
             raise InputError(f"--decimal must be '.' or ',', not {self.decimal!r}.")
-        if self.separator not in (None, "tab", "space") and not re.fullmatch(r'[^\r\n"]', self.separator):
+        if self.separator not in (None, "tab", "space") and not re.fullmatch(r"[^\r\n\"']", self.separator):
             raise InputError(f"--separator must be one character, 'tab' or 'space', not {self.separator!r}.")
 
 

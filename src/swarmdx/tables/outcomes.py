@@ -1,5 +1,7 @@
 """The outcome's labels, and which class each belongs to."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from swarmdx.errors import InputError
@@ -30,10 +32,20 @@ class Labels:
         self.codes = np.nan_to_num(codes, nan=NO_CLASS).astype(np.intp)
         self.counts = np.bincount(self.codes[self.codes != NO_CLASS], minlength=len(self.names))
 
-    def describe(self) -> str:
-        """The labels with their counts, the commonest first."""
-        order = np.argsort(-self.counts, kind="stable")
+    def describe(self, among: Collection[str] | None = None) -> str:
+        """The labels, or those `among` them, with their counts, the commonest first."""
+        order = [
+            at for at in np.argsort(-self.counts, kind="stable") if among is None or self.names[at] in among
+        ]
         return listing([f"{quoted(self.names[at])} ({self.counts[at]:,})" for at in order], 40)
+
+    def merged_by_default(self, outcome: Outcome) -> list[str]:
+        """A warning if the class that the user did not list has several labels, since one may be a slip."""
+        if bool(self._options.positive) == bool(self._options.negative):
+            return []
+        code, side = (0, "negative") if self._options.positive else (1, "positive")
+        rest = [name for name, found in outcome.labels.items() if found == code]
+        return [f"These labels all count as {side}: {self.describe(rest)}."] if len(rest) > 1 else []
 
     def classify(self) -> Outcome:
         """Assign the labels to classes. Which of two labels is the disease is never guessed."""

@@ -95,17 +95,17 @@ def read_patients(
 
 def _open_matching(source: Source, schema: Schema, options: TableOptions) -> tuple[Table, list[int]]:
     """The first way to read `source` that shows every column the model needs."""
-    failures = []
+    failures: dict[TableOptions, InputError] = {}
     for attempt in _attempts(schema, options):
         try:
             for table in _prefer_sheet(source, schema, attempt):
                 indices = [_locate(table, schema, name) for name in schema.names]
                 if None not in indices:
                     return table, [index for index in indices if index is not None]
-                failures.append(_absent_columns(table, schema, indices))
+                failures.setdefault(attempt, _absent_columns(table, schema, indices))
         except InputError as error:
-            failures.append(error)
-    raise failures[0]
+            failures[attempt] = error
+    raise failures[options]
 
 
 def _attempts(schema: Schema, options: TableOptions) -> list[TableOptions]:
@@ -113,11 +113,14 @@ def _attempts(schema: Schema, options: TableOptions) -> list[TableOptions]:
     stored = schema.reading
     remembered = replace(
         options,
-        encoding=options.encoding or stored.encoding,
         header=options.header or stored.header or (None if stored.width is None else "none"),
         separator=options.separator or stored.separator,
     )
-    return [options, replace(options, encoding=remembered.encoding), remembered]
+    # A row or two is too little to tell old encodings apart, so the training file's comes before a guess.
+    is_legacy = not (options.encoding or (stored.encoding or "utf").lower().startswith(("utf", "ascii")))
+    encodings = ["utf-8", stored.encoding, None] if is_legacy else [options.encoding]
+    layouts = dict.fromkeys([options, remembered])
+    return [replace(layout, encoding=encoding) for layout in layouts for encoding in encodings]
 
 
 def _prefer_sheet(source: Source, schema: Schema, options: TableOptions) -> Iterator[Table]:

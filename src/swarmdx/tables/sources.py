@@ -2,22 +2,20 @@
 
 import os
 from collections.abc import Collection, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import numpy as np
 import pandas as pd
 
 from swarmdx.errors import InputError, import_extra
 from swarmdx.tables.arff import is_arff, read_arff
 from swarmdx.tables.delimited import decode, read_delimited
-from swarmdx.tables.headers import unique_names
+from swarmdx.tables.frames import from_frame
 from swarmdx.tables.layout import lay_out
 from swarmdx.tables.limits import check_shape, check_size
 from swarmdx.tables.options import TableOptions
 from swarmdx.tables.table import Grid, Table
-from swarmdx.tables.words import listing, number_text, quoted, tidy
+from swarmdx.tables.words import listing, quoted
 from swarmdx.tables.workbooks import SIGNATURES, read_workbook
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame | list[dict[str, Any]]
@@ -44,12 +42,12 @@ def candidate_tables(
 ) -> Iterator[Table]:
     """The table in `source`, or one for each sheet of a workbook, the fullest first."""
     if not isinstance(source, str | os.PathLike):
-        yield _from_frame(source if isinstance(source, pd.DataFrame) else _as_frame(source))
+        yield from_frame(source)
         return
     path = Path(source).expanduser()
     content = _read_bytes(path)
     if extra := TYPED_FORMATS.get(path.suffix.lower()):
-        yield _from_frame(_read_typed(path, extra))
+        yield from_frame(_read_typed(path, extra))
         return
     first, *others = _grids(content, options)
     yield lay_out(first, options.header, expected, width)
@@ -111,46 +109,3 @@ def _read_typed(path: Path, extra: str) -> pd.DataFrame:
         raise
     except Exception as error:  # each library has its own family of errors
         raise InputError(f"{path.name} is damaged or of another format ({error}). Export it again.") from None
-
-
-def _as_frame(records: Any) -> pd.DataFrame:
-    try:
-        return pd.DataFrame(records, dtype=object if isinstance(records, list) else None)
-    except (TypeError, ValueError):
-        raise InputError(f"A table is a file's path or a DataFrame, not {type(records).__name__}.") from None
-
-
-def _from_frame(frame: pd.DataFrame) -> Table:
-    check_shape(*frame.shape)
-    if frame.empty:
-        raise InputError("The table has no data rows.")
-    labels = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
-    names, notes = unique_names([tidy(label) for label in labels])
-    dtypes = frame.dtypes.tolist()
-    # Floats are taken in one block, since a pandas call for each of 20,000 columns takes seconds.
-    floats = [index for index, dtype in enumerate(dtypes) if dtype.kind == "f"]
-    block = frame.iloc[:, floats].to_numpy(np.float64, na_value=np.nan).T
-    columns = dict(zip(floats, block, strict=True))
-    integers = [
-        index for index, dtype in enumerate(dtypes) if isinstance(dtype, np.dtype) and dtype.kind == "i"
-    ]
-    columns |= zip(integers, frame.iloc[:, integers].to_numpy(np.int64).T, strict=True)
-    table = Table(
-        names,
-        [columns[index] if index in columns else _texts(frame.iloc[:, index]) for index in range(len(names))],
-        np.arange(1, len(frame) + 1),
-        numeric={
-            i for i in range(len(names)) if i in columns or float in map(type, frame.iloc[:, i].dropna())
-        },
-        notes=notes,
-        categorical=frozenset(i for i, dtype in enumerate(dtypes) if isinstance(dtype, pd.CategoricalDtype)),
-    )
-    if frame.columns.tolist() == list(range(len(names))):  # pandas' stand-in for a missing header
-        return replace(table, reading=replace(table.reading, width=len(names)))
-    return table
-
-
-def _texts(column: pd.Series) -> np.ndarray:
-    cells = column.astype(object).where(column.notna(), "").tolist()
-    texts = [number_text(float(cell)) if isinstance(cell, float) else str(cell) for cell in cells]
-    return np.array([text.replace("\0", "") for text in texts], dtype=object)

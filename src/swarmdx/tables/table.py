@@ -11,12 +11,15 @@ from swarmdx.errors import InputError
 from swarmdx.tables.schema import Reading
 from swarmdx.tables.words import key, listing, number_text, quoted, split_lists
 
+Row = tuple[str, ...]  # unlike lists, tuples of text cost the garbage collector nothing
+Rows = list[Row]
+
 
 @dataclass
 class Grid:
     """The rows of a file that are not blank, as text."""
 
-    rows: list[list[str]]
+    rows: Rows
     lines: list[int]  # where each row starts in the file, from 1
     reading: Reading
     numeric: Collection[int] = ()  # columns where the file stores numbers as such, so 1.234 is never 1234

@@ -84,7 +84,7 @@ def _read_sheet(sheet: calamine.CalamineSheet) -> Grid:
             for row in rows[first - top + 1 : last - top + 1]:
                 row[column - left] = rows[first - top][column - left]
     return Grid(
-        [rows[line] for line in lines],
+        [tuple(rows[line]) for line in lines],
         [top + line + 1 for line in lines],
         Reading(sheet=sheet.name),
         {index for index in range(sheet.width) if any(type(row[index]) is float for row in cells)},

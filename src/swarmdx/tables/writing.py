@@ -26,7 +26,10 @@ def csv_text(frame: pd.DataFrame) -> str:
 
 
 def _fields(column: pd.Series) -> list[str]:
-    texts = list(map(str, column.tolist()))
+    cells = column.tolist()
+    if column.dtype.kind == "O" and set(map(type, cells)) == {str}:
+        return _escaped(cells)
+    texts = list(map(str, cells))
     for row in column.isna().to_numpy().nonzero()[0]:
         texts[row] = ""
     return texts if column.dtype.kind in "fiub" else _escaped(texts)
