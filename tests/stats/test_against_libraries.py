@@ -143,3 +143,10 @@ def test_mixed_outcomes_move_as_whole_sequences():
     permuted = permute_between_patients(y.ravel(), np.repeat(np.arange(30), 3), rng).reshape(30, 3)
     assert not np.array_equal(permuted, y)
     assert sorted(permuted.tolist()) == sorted(y.tolist())
+
+
+def test_hospitals_of_different_sizes_are_shuffled_within():
+    hospital, y = np.repeat([0, 1], [30, 40]), np.arange(70) % 2
+    permuted = permute_between_patients(y, hospital, np.random.default_rng(0))
+    assert np.mean(permuted == y) < 0.7
+    assert np.bincount(hospital, permuted).tolist() == [15, 20]

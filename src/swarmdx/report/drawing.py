@@ -142,7 +142,7 @@ def _finish(axes: Axes, row_labels: Sequence[str]) -> None:
         axes.set_ylim(len(row_labels) - 0.5, -0.5)
         axes.tick_params(axis="y", length=0)
     # Left to itself, matplotlib measures every tick label at every draw to place these.
-    width, height = axes.bbox.size / DPI
+    width, height = axes.bbox.width / DPI, axes.bbox.height / DPI
     axes.xaxis.set_label_coords(0.5, -0.27 / height)
     axes.yaxis.set_label_coords(-0.47 / width, 0.5)
     for axis in (axes.xaxis, axes.yaxis):

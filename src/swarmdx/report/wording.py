@@ -4,11 +4,6 @@ from collections.abc import Mapping
 from math import isfinite
 from typing import Any
 
-from swarmdx.tables.words import counted as count
-from swarmdx.tables.words import listing
-
-__all__ = ["count", "listing"]
-
 ABSENT = "–"
 
 

@@ -50,7 +50,8 @@ def permute_between_patients(
     by_patient = np.argsort(patient, kind="stable")
     for size in np.unique(sizes):
         rows = by_patient[sizes[patient[by_patient]] == size].reshape(-1, size)
-        permuted[rows] = y[rng.permutation(rows)]
+        # A group with no partner of its size, such as a hospital, is shuffled within itself.
+        permuted[rows] = y[rng.permutation(rows, axis=0 if len(rows) > 1 else 1)]
     return permuted
 
 

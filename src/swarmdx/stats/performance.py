@@ -79,7 +79,7 @@ class Predictions:
         return defined_mean(self.fold_scores[name], axis=1)
 
     def fold_estimate(self, name: str, index: int | None = None) -> Estimate:
-        """One measure of `BY_FOLD` with the corrected interval, over all judged classes or for one of them."""
+        """One measure of `BY_FOLD` with the corrected interval, over all judged classes or for one."""
         scores = self.macro_scores(name) if index is None else self.fold_scores[name][:, index]
         return fold_interval(scores, self.n_folds, share=name != "youden")
 

@@ -58,7 +58,8 @@ class Study:
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
         """Write the report, results, model, predictions, figures and tables into `folder`."""
-        write_folder(Path(folder), _files(self), self.results, inputs=[self.source], overwrite=overwrite)
+        out = Path(folder).expanduser()
+        write_folder(out, _files(self), self.results, inputs=[self.source], overwrite=overwrite)
 
     def __repr__(self) -> str:
         return self.summary
