@@ -25,7 +25,7 @@ def write_arff(frame, path):
 
 WRITERS = {
     "a.csv": lambda frame, path: frame.to_csv(path, index=False),
-    "index.csv": lambda frame, path: frame.to_csv(path),
+    "index.csv": lambda frame, path: frame.set_axis(frame.index * 37 % 1009).to_csv(path),
     "german.csv": lambda frame, path: frame.to_csv(path, index=False, sep=";", decimal=","),
     "quoted-commas.csv": lambda frame, path: frame.to_csv(path, index=False, decimal=","),
     "unicode.txt": lambda frame, path: frame.to_csv(path, index=False, sep="\t", encoding="utf-16"),
@@ -73,6 +73,11 @@ def test_encodings_are_detected(clinic, save, encoding, names):
     assert list(read_table(save(clinic.to_csv(index=False, header=names), encoding=encoding))) == names
 
 
+def test_arff_values_may_be_separated_by_spaces(save):
+    path = save("@relation r\n@attribute a real\n@attribute b string\n@data\n1\t'x y'\n2 z\n")
+    assert read_table(path).to_dict("list") == {"a": [1, 2], "b": ["x y", "z"]}
+
+
 def test_spss_value_labels_name_the_categories(clinic, load, tmp_path):
     coded = clinic.assign(sex=(clinic.sex == "male") + 1.0)
     pyreadstat.write_sav(coded, tmp_path / "a.sav", variable_value_labels={"sex": {1: "female", 2: "male"}})
@@ -97,6 +102,11 @@ def test_a_stored_number_is_never_read_as_thousands(tmp_path):
         "mixed": [1.234, 2.5, 3],
         "typed": [1234, 987, 1020.5],
     }
+
+
+def test_a_decimal_comma_option_leaves_stored_numbers_alone():
+    cells = pd.DataFrame({"x": [1.234, "2,707"]})
+    assert read_table(cells, decimal=",")["x"].tolist() == [1.234, 2.707]
 
 
 @pytest.mark.parametrize(

@@ -41,6 +41,8 @@ def _data_row(line: str, number: int, grid: Grid) -> Row:
         raise InputError(f"Line {number} is in ARFF's sparse form. Save the table as dense ARFF or as CSV.")
     fields = [field.strip() for field in _FIELD.findall("," + line.rstrip(", \t"))]
     width = len(grid.rows[0])
+    if len(fields) == 1 < width:  # Weka also takes spaces and tabs as separators
+        fields = re.findall(rf"{_QUOTED}|\S+", line)
     # ARFF writes a missing value as "?", so an empty field can only be a doubled comma.
     if len(fields) > width and len(fields) - fields.count("") == width:
         fields = [field for field in fields if field]

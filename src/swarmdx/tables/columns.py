@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from swarmdx.tables.categories import find_levels, is_tick_box
-from swarmdx.tables.numbers import DATE, LARGEST, Scan, parse_number
+from swarmdx.tables.numbers import DATE, EITHER_MARK, LARGEST, Scan, parse_number
 from swarmdx.tables.rules import Rules, ruled_out
 from swarmdx.tables.schema import CATEGORY, NUMBER, UNTICKED, Column
 from swarmdx.tables.table import Table
@@ -104,14 +104,14 @@ class _TextColumn:
         scan = self.scan
         if (scan.strays or scan.numbers) and self._is_dates():
             return replace(_as_category(self.name, scan.texts, self.missing), is_date=True)
-        mark = decimal or self._decimal_mark(marks, habit)
+        mark = self._decimal_mark(marks, habit, decimal)
         values = scan.values(mark or ".")
         unit, foreign = self._unit(values)
         if self._is_labels(values, scan.strays | foreign):
             return self._labels(values)
         thousands = "," if mark == "." else "."
-        column = Column(self.name, NUMBER, unit=unit, decimal=mark or ".", missing=self.missing)
-        if self._first_ambiguous(thousands):
+        column = Column(self.name, NUMBER, unit=unit, decimal=(mark or ".")[0], missing=self.missing)
+        if mark != EITHER_MARK and self._first_ambiguous(thousands):
             column = replace(column, grouped=True)
         problem = (
             self._damage(marks, habit, decimal)
@@ -126,19 +126,21 @@ class _TextColumn:
         cells = [key(text) for text in self.scan.texts if text not in self.scan.blanks][:200]
         return sum(bool(DATE.fullmatch(cell)) for cell in cells) >= 0.7 * len(cells)
 
-    def _decimal_mark(self, marks: set[str], habit: set[str]) -> str | None:
+    def _decimal_mark(self, marks: set[str], habit: set[str], given: str | None) -> str | None:
         """The mark that decides cells such as 1,234, or None if they could mean either."""
-        if self.index in self.table.numeric and "." in self.scan.joined and not self._grouped_by_points():
-            return "."
+        is_stored = self.index in self.table.numeric and "." in self.scan.joined
+        if not any(number.grouped for number in self.scan.numbers.values()):
+            marks = marks | {"."} if is_stored else marks
+            if (is_stored and given == ",") or (len(marks) == 2 and not given):
+                return EITHER_MARK
+        if given:
+            return given
         for evidence in (marks, habit):
             if len(evidence) == 1:
                 return next(iter(evidence))
         if self._first_ambiguous(","):
             return None
         return None if self.table.reading.separator == ";" and self._first_ambiguous(".") else "."
-
-    def _grouped_by_points(self) -> bool:
-        return any(number.grouped and number.decimal == "," for number in self.scan.numbers.values())
 
     def _first_ambiguous(self, mark: str) -> str | None:
         if mark not in self.scan.joined:

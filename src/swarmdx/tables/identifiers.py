@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmdx.tables.columns import FEW_VALUES, Typed
+from swarmdx.tables.headers import placeholder
 from swarmdx.tables.schema import CATEGORY
 from swarmdx.tables.words import name_words
 
@@ -102,6 +103,10 @@ def _judge_name(clues: _Clues) -> Reason | None:
         return Reason.IDENTIFIER
     if _COUNTER_NAME.fullmatch(name) and is_first and distinct > 0.9 * len(values):
         return Reason.IDENTIFIER
+    if (
+        name == placeholder(0) and distinct == len(values) > 2 * FEW_VALUES
+    ):  # the index that pandas and R write
+        return Reason.COUNTER
     return None
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from swarmdx.tables.words import MISSING, NO_NUMBER, key, tidy
 
 LARGEST = 1e100  # squares and sums of anything smaller stay finite
+EITHER_MARK = ".,"  # for a column in which both are decimal marks
 OTHER_MARK = {".": ",", ",": "."}
 
 _MONTH = r"(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]{0,6}\.?"
@@ -61,8 +62,8 @@ class Number(NamedTuple):
     unit: str
 
     def under(self, decimal: str) -> float:
-        """The value in a table whose decimal mark is `decimal`."""
-        return self.value if self.ambiguous in ("", decimal) else float(round(self.value * 1000))
+        """The value in a table whose decimal mark is `decimal`, which may be `EITHER_MARK`."""
+        return self.value if self.ambiguous in decimal else float(round(self.value * 1000))
 
 
 def parse_number(text: str) -> Number | None:
@@ -129,7 +130,7 @@ class Scan:
         """Every cell's number, or NaN. `decimal` decides the cells that could be read either way."""
         odd = {text: number.under(decimal) for text, number in self.numbers.items()}
         odd |= dict.fromkeys(self.blanks | self.strays, np.nan)
-        if decimal != self.mark and self.mark in self.joined:
+        if self.mark not in decimal and self.mark in self.joined:
             plain = set(self.texts) - odd.keys()
             odd |= {
                 text: float(text.replace(self.mark, ""))

@@ -6,7 +6,7 @@ import numpy as np
 
 from swarmdx.tables.categories import LevelMatcher
 from swarmdx.tables.columns import is_stored_numbers, name_has_unit
-from swarmdx.tables.numbers import OTHER_MARK, Number, Scan, parse_number
+from swarmdx.tables.numbers import EITHER_MARK, OTHER_MARK, Number, Scan, parse_number
 from swarmdx.tables.rules import ruled_out
 from swarmdx.tables.schema import CATEGORY, Column
 from swarmdx.tables.table import Table
@@ -54,7 +54,9 @@ def _read_labels(texts: list[str], column: Column) -> Cells:
 
 def _read_numbers(texts: list[str], column: Column, decimal: str | None, stored_numbers: bool) -> Cells:
     scan = Scan.of(texts, column.missing)
-    mark = decimal or ("." if stored_numbers else column.decimal)
+    mark = decimal or column.decimal
+    if stored_numbers:
+        mark = EITHER_MARK if decimal == "," else "."
     values = scan.values(mark)
     errors = {text: f"{quoted(text)} is not a number" for text in scan.strays}
     notes, rereads = {}, {}
