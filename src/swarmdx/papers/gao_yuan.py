@@ -18,47 +18,6 @@ MODELS = ("PAWOA-SVM", "SVM", "Random forest", "Logistic regression")
 UNITS = {"Resistin": "ng/mL", "Glucose": "mg/dL", "Age": "years", "BMI": "kg/m²"}
 CLASSES = ("Controls", "Patients")
 
-CLAIMS = (
-    Claim("PAWOA-SVM test accuracy", "PAWOA-SVM: accuracy", 0.9524),
-    Claim("Untuned SVM test accuracy", "SVM: accuracy", 0.8286),
-    Claim("Random forest test accuracy", "Random forest: accuracy", 0.7714),
-    Claim("Logistic regression test accuracy", "Logistic regression: accuracy", 0.8667),
-    Claim("Gain in precision over the untuned SVM", "gain in ppv", 0.1244),
-    Claim("Gain in recall over the untuned SVM", "gain in sensitivity", 0.1357),
-    Claim("Gain in F1 over the untuned SVM", "gain in f1", 0.1314),
-    Claim("Tuned C", "PAWOA-SVM: C", 0.376, significant),
-    Claim("Tuned gamma", "PAWOA-SVM: gamma", 0.545, significant),
-    Claim("Last iteration with a gain", "last iteration with a gain", 15, partial(number, digits=1)),
-)
-STEPS = (
-    ("Undersampling", "All 116 rows, to 52 of each class", "The training rows only"),
-    ("Scaling to [0, 1]", "On all rows", "On the training rows"),
-    ("Split", "80/20, stratified†, after those steps", "80/20, stratified, before them"),
-    ("Fitness", "Accuracy on the test rows†", "5-fold accuracy on the training rows"),
-    ("C and gamma", "0.01 to 100†, on linear scales†", "0.01 to 100, on log scales"),
-)
-INFERENCES = (
-    "The fitness was test accuracy. The paper’s tuning curve peaks at exactly its test result, 20/21, which "
-    "is not a possible accuracy on 83 training rows.",
-    "PAWOA’s weight and threshold are reconstructed from garbled formulas. Its population, its iterations "
-    "and the ranges are not given. One whale starts at the untuned setting.",
-    "The paper’s g is gamma, and its cleaning removed no row.",
-    "The gains in its abstract are percentage points over the untuned SVM. We use the standard recall and "
-    "F1; the formula it prints for recall is that of precision.",
-    "The comparators have scikit-learn’s default settings and share the split.",
-)
-REMARKS = (
-    "As published, one test row is worth 4.8 points, so a single split says little.",
-    "As published, the search picks the best of about 1,500 candidates on the 21 rows that are then "
-    "reported. The comparators get no such choice, which is where most of the gain over them comes from.",
-    "The paper’s comparator figures are not possible on 21 rows: 82.86% and 77.14% are 29/35 and 27/35, and "
-    "86.67% is 13/15. They seem to come from other test sets.",
-    "Scaled to [0, 1], these columns vary little, so scikit-learn’s default penalty holds logistic "
-    "regression back.",
-    "The four features come from an earlier analysis of the same people (Patrício et al. 2018, quoted at "
-    "85%). No split can undo that, so even the clean figure may be somewhat high.",
-)
-
 
 def sections(rerun: Rerun) -> list[Section]:
     """The paper's four tables, and its figures 2 to 4."""
@@ -137,12 +96,46 @@ PAPER = Paper(
     title="PAWOA-SVM: breast cancer from blood markers",
     source="Gao and Yuan (2024), on Breast Cancer Coimbra.",
     runs=100,
-    load=protocol.load,
-    as_published=protocol.as_published,
-    clean=protocol.clean,
-    claims=CLAIMS,
-    protocol=STEPS,
-    inferences=INFERENCES,
-    remarks=REMARKS,
+    claims=(
+        Claim("PAWOA-SVM test accuracy", "PAWOA-SVM: accuracy", 0.9524),
+        Claim("Untuned SVM test accuracy", "SVM: accuracy", 0.8286),
+        Claim("Random forest test accuracy", "Random forest: accuracy", 0.7714),
+        Claim("Logistic regression test accuracy", "Logistic regression: accuracy", 0.8667),
+        Claim("Gain in precision over the untuned SVM", "gain in ppv", 0.1244),
+        Claim("Gain in recall over the untuned SVM", "gain in sensitivity", 0.1357),
+        Claim("Gain in F1 over the untuned SVM", "gain in f1", 0.1314),
+        Claim("Tuned C", "PAWOA-SVM: C", 0.376, significant),
+        Claim("Tuned gamma", "PAWOA-SVM: gamma", 0.545, significant),
+        Claim("Last iteration with a gain", "last iteration with a gain", 15, partial(number, digits=1)),
+    ),
+    protocol=protocol,
+    steps=(
+        ("Undersampling", "All 116 rows, to 52 of each class", "The training rows only"),
+        ("Scaling to [0, 1]", "On all rows", "On the training rows"),
+        ("Split", "80/20, stratified†, after those steps", "80/20, stratified, before them"),
+        ("Fitness", "Accuracy on the test rows†", "5-fold accuracy on the training rows"),
+        ("C and gamma", "0.01 to 100†, on linear scales†", "0.01 to 100, on log scales"),
+    ),
+    inferences=(
+        "The fitness was test accuracy. The paper’s tuning curve peaks at exactly its test result, 20/21, "
+        "which is not a possible accuracy on 83 training rows.",
+        "PAWOA’s weight and threshold are reconstructed from garbled formulas. Its population, its "
+        "iterations and the ranges are not given. One whale starts at the untuned setting.",
+        "The paper’s g is gamma, and its cleaning removed no row.",
+        "The gains in its abstract are percentage points over the untuned SVM. We use the standard recall "
+        "and F1; the formula it prints for recall is that of precision.",
+        "The comparators have scikit-learn’s default settings and share the split.",
+    ),
+    remarks=(
+        "As published, one test row is worth 4.8 points, so a single split says little.",
+        "As published, the search picks the best of about 1,500 candidates on the 21 rows that are then "
+        "reported. The comparators get no such choice, which is where most of the gain over them comes from.",
+        "The paper’s comparator figures are not possible on 21 rows: 82.86% and 77.14% are 29/35 and 27/35, "
+        "and 86.67% is 13/15. They seem to come from other test sets.",
+        "Scaled to [0, 1], these columns vary little, so scikit-learn’s default penalty holds logistic "
+        "regression back.",
+        "The four features come from an earlier analysis of the same people (Patrício et al. 2018, quoted at "
+        "85%). No split can undo that, so even the clean figure may be somewhat high.",
+    ),
     sections=sections,
 )

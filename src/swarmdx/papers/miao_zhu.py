@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from swarmdx.papers.datasets import pima
 from swarmdx.papers.exhibits import comparison_table, curve_figure, mode_bars
 from swarmdx.papers.paper import Claim, Paper, Rerun
 from swarmdx.papers.protocols import miao_zhu as protocol
@@ -12,48 +11,6 @@ from swarmdx.report.wording import number, significant
 MODELS = ("PSO-FWSVM", "Grid-searched SVM", "Decision tree", "Neural network")
 METRICS = ("accuracy", "sensitivity", "specificity", "youden")
 
-CLAIMS = (
-    Claim("PSO-FWSVM test accuracy", "PSO-FWSVM: accuracy", 0.9036),
-    Claim("Sensitivity", "PSO-FWSVM: sensitivity", 0.7895),
-    Claim("Specificity", "PSO-FWSVM: specificity", 0.9559),
-    Claim("Youden index", "PSO-FWSVM: youden", 0.7454, number),
-    Claim("Best cross-validated accuracy (the search’s own score)", "PSO-FWSVM: search score", 0.9077),
-    Claim("Tuned C", "PSO-FWSVM: C", 1.0714, significant),
-    Claim("Tuned sigma, read as gamma", "PSO-FWSVM: gamma", 4.2194, significant),
-    Claim("Features kept", "features kept", 8, partial(number, digits=1)),
-)
-STEPS = (
-    ("Split", "70/30, stratified†", "The same"),
-    ("Missing values", "Medians of all rows†", "Medians of the training rows"),
-    ("Scaling to [−1, 1]", "On all rows", "On the training rows"),
-    ("Forest screening and weights", "On all rows†", "On the training rows"),
-    (
-        "Search",
-        "Adaptive PSO; 20 particles, 100 iterations, 3-fold accuracy, ties to the smaller C",
-        "The same",
-    ),
-    ("Ranges", "C from 0.1 to 100†, gamma from 0.01 to 1,000†, linear", "The same, on log scales"),
-)
-INFERENCES = (
-    "The formulas for the adaptive inertia and the weighted kernel are missing from our copy, so both are "
-    "reconstructions. The kernel squares each weight. One particle starts at the untuned setting.",
-    "A forest of 200 trees drops features with under half the average importance. Forests of 50, 100 and 200 "
-    "trees with depths of 3, 5, 8 and no limit are then judged by out-of-bag accuracy.",
-    "The paper calls sigma a width, but its value would then give an almost constant kernel. We read it as "
-    "gamma and show both. Its Youden index is worked out from its sensitivity and specificity.",
-    "The comparators use unweighted features. The grid has C from 2⁻⁵ to 2¹⁵ and gamma from 2⁻¹⁵ to 2³, on "
-    "the same folds. The tree has scikit-learn’s defaults, and the network one layer of 10 logistic units.",
-    "In the stand-in data, a glucose, blood pressure, skin fold, insulin or BMI of 0 is a missing value.",
-)
-REMARKS = (
-    "Only the order of the four models can be compared with the paper, and that loosely. It puts PSO-FWSVM "
-    "slightly behind the network on accuracy, and calls it the most reliable and the fastest.",
-    "The paper keeps 8 of 13 features. The stand-in has only 8 to begin with.",
-    "The paper’s 0.93 s can hardly include 6,000 SVM fits on a standard solver, so we time the search and "
-    "the final fit apart.",
-    "Its test figures do not quite agree: with its class ratio, that sensitivity and specificity give 91.9% "
-    "accuracy.",
-)
 STAND_IN = (
     "Stand-in data. The paper’s 936 hospital records are private, so its numbers cannot be reproduced. These "
     "runs apply its method to Pima Indians Diabetes, a different table of 768 women."
@@ -94,13 +51,50 @@ PAPER = Paper(
     title="PSO-FWSVM: diabetes, on stand-in data",
     source="Miao and Zhu, with Pima Indians Diabetes standing in for private records.",
     runs=30,
-    load=pima,
-    as_published=protocol.as_published,
-    clean=protocol.clean,
-    claims=CLAIMS,
-    protocol=STEPS,
-    inferences=INFERENCES,
-    remarks=REMARKS,
+    claims=(
+        Claim("PSO-FWSVM test accuracy", "PSO-FWSVM: accuracy", 0.9036),
+        Claim("Sensitivity", "PSO-FWSVM: sensitivity", 0.7895),
+        Claim("Specificity", "PSO-FWSVM: specificity", 0.9559),
+        Claim("Youden index", "PSO-FWSVM: youden", 0.7454, number),
+        Claim("Best cross-validated accuracy (the search’s own score)", "PSO-FWSVM: search score", 0.9077),
+        Claim("Tuned C", "PSO-FWSVM: C", 1.0714, significant),
+        Claim("Tuned sigma, read as gamma", "PSO-FWSVM: gamma", 4.2194, significant),
+        Claim("Features kept", "features kept", 8, partial(number, digits=1)),
+    ),
+    protocol=protocol,
+    steps=(
+        ("Split", "70/30, stratified†", "The same"),
+        ("Missing values", "Medians of all rows†", "Medians of the training rows"),
+        ("Scaling to [−1, 1]", "On all rows", "On the training rows"),
+        ("Forest screening and weights", "On all rows†", "On the training rows"),
+        (
+            "Search",
+            "Adaptive PSO; 20 particles, 100 iterations, 3-fold accuracy, ties to the smaller C",
+            "The same",
+        ),
+        ("Ranges", "C from 0.1 to 100†, gamma from 0.01 to 1,000†, linear", "The same, on log scales"),
+    ),
+    inferences=(
+        "The formulas for the adaptive inertia and the weighted kernel are missing from our copy, so both "
+        "are reconstructions. The kernel squares each weight. One particle starts at the untuned setting.",
+        "A forest of 200 trees drops features with under half the average importance. Forests of 50, 100 and "
+        "200 trees with depths of 3, 5, 8 and no limit are then judged by out-of-bag accuracy.",
+        "The paper calls sigma a width, but its value would then give an almost constant kernel. We read it "
+        "as gamma and show both. Its Youden index is worked out from its sensitivity and specificity.",
+        "The comparators use unweighted features. The grid has C from 2⁻⁵ to 2¹⁵ and gamma from 2⁻¹⁵ to 2³, "
+        "on the same folds. The tree has scikit-learn’s defaults, and the network one layer of 10 logistic "
+        "units.",
+        "In the stand-in data, a glucose, blood pressure, skin fold, insulin or BMI of 0 is a missing value.",
+    ),
+    remarks=(
+        "Only the order of the four models can be compared with the paper, and that loosely. It puts "
+        "PSO-FWSVM slightly behind the network on accuracy, and calls it the most reliable and the fastest.",
+        "The paper keeps 8 of 13 features. The stand-in has only 8 to begin with.",
+        "The paper’s 0.93 s can hardly include 6,000 SVM fits on a standard solver, so we time the search "
+        "and the final fit apart.",
+        "Its test figures do not quite agree: with its class ratio, that sensitivity and specificity give "
+        "91.9% accuracy.",
+    ),
     sections=sections,
     notices=lambda data: [STAND_IN],
     stand_in=True,

@@ -28,7 +28,7 @@ def study_page(paper: Paper, rerun: Rerun, seed: int) -> Document:
     result: list[Block] = [Callout(notices, caution=True)] if notices else []
     result += [_tiles(paper.claims[0], rerun), Callout([_finding(paper, rerun)]), HOW_TO_READ]
     result += [_claims_table(paper, rerun), _distribution(paper, rerun)]
-    steps = pd.DataFrame(paper.protocol, columns=["Step", *rerun.modes()])
+    steps = pd.DataFrame(paper.steps, columns=["Step", *rerun.modes()])
     protocol: list[Block] = [
         Table(
             "protocol", "The two protocols. A dagger (†) marks our inference or default.", steps, prose=True

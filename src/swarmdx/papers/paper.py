@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -67,25 +67,36 @@ class Rerun:
         return {"what": claim.what, "published": claim.published, **ours}
 
 
+class StudyProtocol(Protocol):
+    """What each module in `protocols` provides."""
+
+    def load(self) -> Any:
+        """The study's data."""
+
+    def as_published(self, data: Any, seed: int, /) -> Measurements:
+        """One run of the paper's steps."""
+
+    def clean(self, data: Any, seed: int, /) -> Measurements:
+        """One run in which no test row shapes the model."""
+
+
 @dataclass(frozen=True)
 class Paper:
     """A study: its protocol as code and in words, and its published numbers.
 
-    `as_published` and `clean` each take what `load` returns and a seed, and make one run. The first claim
-    is the headline. `protocol` has a row of (step, as published, clean) for each step. `inferences` are our
-    readings where the paper is silent, and `remarks` are what a reader needs to compare the columns.
-    `notices` returns what must be said before any number. `stand_in` says that the paper's own data are not
-    available, so that its figures cannot be placed among ours.
+    The first claim is the headline. `steps` has a row of (step, as published, clean) for each step.
+    `inferences` are our readings where the paper is silent, and `remarks` are what a reader needs to compare
+    the columns. `sections` redraws the paper's own tables and figures. `notices` returns what must be said
+    before any number. `stand_in` says that the paper's data are not available, so that its figures cannot
+    be placed among ours.
     """
 
     title: str
     source: str
     runs: int
-    load: Callable[[], Any]
-    as_published: Callable[[Any, int], Measurements]
-    clean: Callable[[Any, int], Measurements]
     claims: Sequence[Claim]
-    protocol: Sequence[tuple[str, str, str]]
+    protocol: StudyProtocol
+    steps: Sequence[tuple[str, str, str]]
     inferences: Sequence[str]
     remarks: Sequence[str]
     sections: Callable[[Rerun], list[Section]]

@@ -92,18 +92,18 @@ def reproduce(
 def _load(study: str) -> tuple[dict[str, Any], list[str]]:
     """The data of each study that can run, and a sentence on each that cannot."""
     if study != "all":
-        return {study: PAPERS[study].load()}, []
+        return {study: PAPERS[study].protocol.load()}, []
     data, skipped = {}, []
     for name, paper in PAPERS.items():
         try:
-            data[name] = paper.load()
+            data[name] = paper.protocol.load()
         except InputError as error:
             skipped.append(f"Skipped {name}: {error}")
     return data, skipped
 
 
 def _run(data: Mapping[str, Any], run: Run) -> Measurements:
-    return getattr(PAPERS[run.study], run.mode)(data[run.study], run.seed)
+    return getattr(PAPERS[run.study].protocol, run.mode)(data[run.study], run.seed)
 
 
 def _write(name: str, rerun: Rerun, folder: Path, seed: int, overwrite: bool) -> str:

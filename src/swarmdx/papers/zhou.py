@@ -17,67 +17,6 @@ MODELS = ("Untuned SVM", *protocol.SEARCHES)
 COLUMNS = (*protocol.ACCURACIES, "evaluations", "seconds")
 TENTHS = partial(number, digits=1)
 
-CLAIMS = (
-    Claim("GWO-SVC test accuracy", "GWO-SVC: accuracy", 0.9911),
-    Claim("GWO-SVC training accuracy", "GWO-SVC: training accuracy", 0.9933),
-    Claim("GWO-SVC cross-validated accuracy (the search’s own score)", "GWO-SVC: search score", 0.8928),
-    Claim("CS-SVC test accuracy", "CS-SVC: accuracy", 0.9911),
-    Claim("ABC-SVC training accuracy", "ABC-SVC: training accuracy", 1.0),
-    Claim("Unscaled training accuracy, mean of the models", "All unscaled: training accuracy", 1.0),
-    Claim("Unscaled test accuracy, mean of the models", "All unscaled: accuracy", 0.6301),
-    Claim("Rank correlation with the paper’s feature ranking", "rank correlation", 1.0, number),
-    Claim("The paper’s 18 features among our best 18", "shared with the paper's 18", 18, TENTHS),
-    Claim("Features kept", "features kept", 18, TENTHS),
-    Claim("Largest feature weight", "largest weight", 4.87, partial(number, digits=2), 0.005),
-    Claim("Peak of the training curve by number of features", "Best prefix: training accuracy", 0.9821),
-    Claim("Peak of the test curve by number of features", "Best prefix: accuracy", 0.9821),
-    Claim("Breast Tissue: GWO-SVC test accuracy", "GWO-SVC, tissue: accuracy", 0.9615),
-    Claim("Breast Tissue: GWO-SVC training accuracy", "GWO-SVC, tissue: training accuracy", 1.0),
-    Claim("Breast Tissue: untuned SVM test accuracy", "Untuned SVM, tissue: accuracy", 0.8462),
-    Claim("Breast Tissue: untuned SVM training accuracy", "Untuned SVM, tissue: training accuracy", 0.8125),
-)
-STEPS = (
-    ("Rows", "The first† 350 benign and 210 malignant", "The same 560"),
-    ("Split", "The first† 280 and 168 train, in every run", "448 and 112, stratified, new in each run"),
-    ("Scaling to [0, 1]", "On all rows†", "On the training rows"),
-    ("Ranking", "One linear fit†, on all rows", "Recursive elimination, on the training rows"),
-    (
-        "Features kept",
-        "18, which the paper read off the test curve",
-        "The fewest with the best 5-fold accuracy",
-    ),
-    ("Search", "10 individuals, 20 iterations, 5-fold accuracy†", "The same"),
-    ("C and gamma", "0.01† to 100, on linear scales", "0.01 to 100, on log scales"),
-    (
-        "Breast Tissue",
-        "80 and 26 rows at random; scaled and selected on all†",
-        "Scaled and selected on the 80",
-    ),
-)
-INFERENCES = (
-    "The paper calls its split both random and sequential. We take it as sequential, so the as-published "
-    "runs on the main table differ only in the searches’ random numbers and folds.",
-    "It names an RBF kernel and recursion, but its ranking and weights match a single linear fit with C = 1.",
-    "Its steps for GWO create mutant and offspring populations and never use them, so we run plain GWO. The "
-    "other optimisers have their default settings. One individual starts at the untuned setting.",
-    "The untuned SVM has C = 2 and gamma = 1. The unscaled runs use the same features as the scaled ones.",
-    "In Breast Tissue, disease is carcinoma, fibro-adenoma or mastopathy, which fits the paper’s totals, and "
-    "the number of features is chosen by cross-validation. Its test accuracy and the untuned SVM’s figures "
-    "are worked out from the one error and the gains that the paper states.",
-)
-REMARKS = (
-    "One test row is worth 0.9 points on the main table, and 3.8 on Breast Tissue. The paper’s 99.11% is one "
-    "error in 112, and its gain from tuning is one row.",
-    "On Breast Tissue our untuned SVM agrees with the paper’s and our tuned one falls well short. Searches "
-    "that maximised test accuracy would score higher on both tables, but the paper mentions "
-    "cross-validation, so we do not assume that. Its cross-validated 89.28% sits oddly beside its 99%, and "
-    "we cannot account for it.",
-    "Unscaled, the area features put rows so far apart that every allowed gamma gives an almost zero kernel. "
-    "Nearly every new row is then called benign, which is right for 62.5%. Where all candidates tie, our "
-    "searches take the smallest C, which does not memorise the training rows.",
-    "Cuckoo search spends twice GWO’s evaluations in an iteration, which alone would make it slower.",
-)
-
 
 def notices(data: protocol.Tumours) -> list[str]:
     """Say so if the second table is missing."""
@@ -173,13 +112,71 @@ PAPER = Paper(
     title="SVM-RFE with GWO-SVC: breast tumours",
     source="Zhou et al., on Wisconsin Diagnostic and Breast Tissue.",
     runs=30,
-    load=protocol.load,
-    as_published=protocol.as_published,
-    clean=protocol.clean,
-    claims=CLAIMS,
-    protocol=STEPS,
-    inferences=INFERENCES,
-    remarks=REMARKS,
+    claims=(
+        Claim("GWO-SVC test accuracy", "GWO-SVC: accuracy", 0.9911),
+        Claim("GWO-SVC training accuracy", "GWO-SVC: training accuracy", 0.9933),
+        Claim("GWO-SVC cross-validated accuracy (the search’s own score)", "GWO-SVC: search score", 0.8928),
+        Claim("CS-SVC test accuracy", "CS-SVC: accuracy", 0.9911),
+        Claim("ABC-SVC training accuracy", "ABC-SVC: training accuracy", 1.0),
+        Claim("Unscaled training accuracy, mean of the models", "All unscaled: training accuracy", 1.0),
+        Claim("Unscaled test accuracy, mean of the models", "All unscaled: accuracy", 0.6301),
+        Claim("Rank correlation with the paper’s feature ranking", "rank correlation", 1.0, number),
+        Claim("The paper’s 18 features among our best 18", "shared with the paper's 18", 18, TENTHS),
+        Claim("Features kept", "features kept", 18, TENTHS),
+        Claim("Largest feature weight", "largest weight", 4.87, partial(number, digits=2), 0.005),
+        Claim("Peak of the training curve by number of features", "Best prefix: training accuracy", 0.9821),
+        Claim("Peak of the test curve by number of features", "Best prefix: accuracy", 0.9821),
+        Claim("Breast Tissue: GWO-SVC test accuracy", "GWO-SVC, tissue: accuracy", 0.9615),
+        Claim("Breast Tissue: GWO-SVC training accuracy", "GWO-SVC, tissue: training accuracy", 1.0),
+        Claim("Breast Tissue: untuned SVM test accuracy", "Untuned SVM, tissue: accuracy", 0.8462),
+        Claim(
+            "Breast Tissue: untuned SVM training accuracy", "Untuned SVM, tissue: training accuracy", 0.8125
+        ),
+    ),
+    protocol=protocol,
+    steps=(
+        ("Rows", "The first† 350 benign and 210 malignant", "The same 560"),
+        ("Split", "The first† 280 and 168 train, in every run", "448 and 112, stratified, new in each run"),
+        ("Scaling to [0, 1]", "On all rows†", "On the training rows"),
+        ("Ranking", "One linear fit†, on all rows", "Recursive elimination, on the training rows"),
+        (
+            "Features kept",
+            "18, which the paper read off the test curve",
+            "The fewest with the best 5-fold accuracy",
+        ),
+        ("Search", "10 individuals, 20 iterations, 5-fold accuracy†", "The same"),
+        ("C and gamma", "0.01† to 100, on linear scales", "0.01 to 100, on log scales"),
+        (
+            "Breast Tissue",
+            "80 and 26 rows at random; scaled and selected on all†",
+            "Scaled and selected on the 80",
+        ),
+    ),
+    inferences=(
+        "The paper calls its split both random and sequential. We take it as sequential, so the as-published "
+        "runs on the main table differ only in the searches’ random numbers and folds.",
+        "It names an RBF kernel and recursion, but its ranking and weights match a single linear fit with C "
+        "= 1.",
+        "Its steps for GWO create mutant and offspring populations and never use them, so we run plain GWO. "
+        "The other optimisers have their default settings. One individual starts at the untuned setting.",
+        "The untuned SVM has C = 2 and gamma = 1. The unscaled runs use the same features as the scaled "
+        "ones.",
+        "In Breast Tissue, disease is carcinoma, fibro-adenoma or mastopathy, which fits the paper’s totals, "
+        "and the number of features is chosen by cross-validation. Its test accuracy and the untuned SVM’s "
+        "figures are worked out from the one error and the gains that the paper states.",
+    ),
+    remarks=(
+        "One test row is worth 0.9 points on the main table, and 3.8 on Breast Tissue. The paper’s 99.11% is "
+        "one error in 112, and its gain from tuning is one row.",
+        "On Breast Tissue our untuned SVM agrees with the paper’s and our tuned one falls well short. "
+        "Searches that maximised test accuracy would score higher on both tables, but the paper mentions "
+        "cross-validation, so we do not assume that. Its cross-validated 89.28% sits oddly beside its 99%, "
+        "and we cannot account for it.",
+        "Unscaled, the area features put rows so far apart that every allowed gamma gives an almost zero "
+        "kernel. Nearly every new row is then called benign, which is right for 62.5%. Where all candidates "
+        "tie, our searches take the smallest C, which does not memorise the training rows.",
+        "Cuckoo search spends twice GWO’s evaluations in an iteration, which alone would make it slower.",
+    ),
     sections=sections,
     notices=notices,
 )

@@ -13,7 +13,7 @@ from swarmdx.estimators.splits import stratified_folds
 from swarmdx.estimators.trials import start_search
 from swarmdx.model.methods import PUBLISHED, paper_pipeline
 from swarmdx.optimize import EWOA
-from swarmdx.papers.datasets import Sample
+from swarmdx.papers.datasets import Sample, wisconsin_original
 from swarmdx.papers.paper import Measurements
 from swarmdx.papers.protocols.steps import Split, fill_with_medians, judge, named, prepare, random_split
 
@@ -22,6 +22,8 @@ FOLDS = PUBLISHED[METHOD].folds
 TEST_TENTHS = 3
 SHARED_SPLIT_SEED = 0
 BLOG = EWOA(variant="blog")
+
+load = wisconsin_original
 
 
 def as_published(sample: Sample, seed: int) -> Measurements:

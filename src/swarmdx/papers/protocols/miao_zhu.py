@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 from swarmdx.engine.fitness import accuracy
 from swarmdx.engine.folds import flatten_splits
 from swarmdx.engine.svm import CrossValidatedSVM
-from swarmdx.papers.datasets import Sample
+from swarmdx.papers.datasets import Sample, pima
 from swarmdx.papers.paper import Measurements
 from swarmdx.papers.protocols.steps import (
     Split,
@@ -25,6 +25,8 @@ from swarmdx.validation.baselines import GRID_C, GRID_GAMMA, NETWORK
 
 METHOD = "pso-fwsvm"
 TEST_SHARE = 0.3
+
+load = pima
 
 
 def as_published(sample: Sample, seed: int) -> Measurements:

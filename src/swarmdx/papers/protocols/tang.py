@@ -6,7 +6,7 @@ from sklearn.pipeline import Pipeline
 
 from swarmdx.optimize import GA, GWO, PSO
 from swarmdx.optimize.trials import Conditions, Trial, run_trial
-from swarmdx.papers.datasets import Sample
+from swarmdx.papers.datasets import Sample, statlog_heart
 from swarmdx.papers.paper import Measurements
 from swarmdx.papers.protocols.steps import Split, judge, pipeline_for, prepare, random_split
 
@@ -21,6 +21,8 @@ RIVALS = {
 FUNCTION_RIVALS = RIVALS | {"Default PSO": PSO()}
 ONE_RUN = Conditions(dimensions=30, population=50, evaluations=50 * (500 + 1), runs=1, seed=0)
 TEST_SHARE = 0.4
+
+load = statlog_heart
 
 
 def as_published(sample: Sample, seed: int) -> Measurements:
