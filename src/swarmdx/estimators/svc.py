@@ -43,7 +43,8 @@ class SwarmSVC(ClassifierMixin, BaseEstimator):
     cv : int, splitter or list of splits
     class_weight : None, "balanced" or dict
     select_features : bool
-        Search a mask with C and gamma. Equal scores go to fewer features, then to the smaller C.
+        Search a mask with C and gamma. Equal scores go to fewer features, then to the smaller C. Unless
+        `max_evaluations` is set, features that add nothing are then pruned from the best mask, one at a time.
     n_jobs : int, optional
         Threads. The result does not depend on it.
     random_state : int, optional
@@ -143,10 +144,12 @@ class SwarmSVC(ClassifierMixin, BaseEstimator):
             )
 
         search = start_search(self, space.bounds, space.untuned)
-        trials = run_trials(search, space.propose, score)
+        prunes = self.select_features and self.max_evaluations is None
+        trials = run_trials(search, space.propose, score, space.one_feature_fewer if prunes else None)
         params = space.describe(trials.candidates)
         trials.publish(self, params)
         self.history_, self.n_evaluations_ = -np.array(search.history), search.nfev
+        self.history_[-1] = self.best_score_
 
         best = trials.candidates[[trials.best]]
         self._calibrate(engine.solve(*unpack(best)).decisions[0], y[folds.test_rows])

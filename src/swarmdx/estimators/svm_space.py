@@ -10,6 +10,7 @@ from swarmdx.estimators.trials import Proposal
 
 # In units of the untuned gamma, which is 1 over the typical distance.
 RELATIVE_GAMMA = (0.01, 10.0)
+_MOST_PRUNED = 30
 
 
 class SVMSpace:
@@ -54,6 +55,18 @@ class SVMSpace:
         if self._relative:
             values[:, 1] *= untuned_gamma(spread)
         return Proposal(values, ties)
+
+    def one_feature_fewer(self, point: np.ndarray) -> np.ndarray:
+        """The positions that each drop one of the point's features; none if it has very many."""
+        assert self._features
+        chosen = self._features.choose(point[None, 2:])[0]
+        spare = np.flatnonzero(chosen & ~self._features.kept) if 1 < chosen.sum() <= _MOST_PRUNED else []
+        points = np.tile(np.append(point[:2], np.where(chosen, 1.0, -1.0)), (len(spare), 1))
+        points[:, 2:][range(len(spare)), spare] = -1.0
+        # Fewer features often call for another C and gamma, so the hardest margin is tried too.
+        hard, hard_untuned = points.copy(), points.copy()
+        hard[:, 0], hard_untuned[:, :2] = self.bounds[0, 1], (self.bounds[0, 1], self.untuned[1])
+        return np.vstack([points, hard, hard_untuned])
 
     def describe(self, candidates: np.ndarray) -> list[dict[str, Any]]:
         C, gamma, masks = unpack(candidates)

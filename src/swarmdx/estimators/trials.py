@@ -57,26 +57,44 @@ def start_search(estimator: Any, bounds: ArrayLike, start: ArrayLike | None = No
 
 
 def run_trials(
-    search: Search, propose: Callable[[np.ndarray], Proposal], score: Callable[[np.ndarray], np.ndarray]
+    search: Search,
+    propose: Callable[[np.ndarray], Proposal],
+    score: Callable[[np.ndarray], np.ndarray],
+    simpler: Callable[[np.ndarray], np.ndarray] | None = None,
 ) -> Trials:
-    """Minimise penalty - mean score. `score` gives (candidates, folds), and sees only new candidates."""
+    """Minimise penalty - mean score. `score` gives (candidates, folds), and sees only new candidates.
+
+    After the search, the best of the positions `simpler` than the best replaces it for as long as it is no worse.
+    """
     index_of: dict[bytes, int] = {}
     batches, fold_scores, evaluated = [], [], []
     means = np.empty(0)
-    while not search.done:
-        candidates, ties, penalties = propose(search.ask())
+
+    def look_up(candidates: np.ndarray) -> list[int]:
+        nonlocal means
         indices = [index_of.setdefault(candidate.tobytes(), len(index_of)) for candidate in candidates]
         if new := {index: row for row, index in enumerate(indices) if index >= len(means)}:
             batches.append(candidates[list(new.values())])
             fold_scores.append(score(batches[-1]))
             means = np.concatenate([means, mean_over_folds(fold_scores[-1])])
-        search.tell(penalties - means[indices], ties)
-        evaluated += indices
+        return indices
+
+    while not search.done:
+        candidates, ties, penalties = propose(search.ask())
+        evaluated += look_up(candidates)
+        search.tell(penalties - means[evaluated[-len(candidates) :]], ties)
     if np.isnan(means).all():
         raise InputError(
             "No candidate could be scored. Check that every test fold holds both classes, or use another scoring."
         )
-    return Trials(np.concatenate(batches), np.concatenate(fold_scores), means, evaluated[search.best_index])
+    best, position = evaluated[search.best_index], search.best_x
+    while simpler and len(positions := simpler(position)):
+        indices = look_up(propose(positions).candidates)
+        row = np.nan_to_num(means[indices], nan=-np.inf).argmax()
+        if not means[indices[row]] >= means[best] - 1e-12:
+            break
+        best, position = indices[row], positions[row]
+    return Trials(np.concatenate(batches), np.concatenate(fold_scores), means, best)
 
 
 def mean_over_folds(scores: np.ndarray) -> np.ndarray:

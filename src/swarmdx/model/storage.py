@@ -7,6 +7,7 @@ import zlib
 from dataclasses import fields
 from math import prod
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import numpy as np
@@ -34,7 +35,7 @@ _PARTS = {
 }
 _DAMAGE = (
     zipfile.BadZipFile, zlib.error, EOFError, OSError, LookupError, TypeError, ValueError, AttributeError,
-    ArithmeticError, RuntimeError,
+    ArithmeticError, RuntimeError, SyntaxError, TokenError,
 )  # fmt: skip
 
 
