@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmdx.engine.compiler import inlined
+from swarmdx.engine.compiler import compiled, inlined
 from swarmdx.engine.distances import fill_distances
-from swarmdx.engine.simd import LANES, expm1, load, store
+from swarmdx.engine.simd import LANES, expm1, load, store, widen
 
 
 class Geometry(NamedTuple):
@@ -57,3 +57,33 @@ def compute_row(kernel: Kernel, row: int) -> int:
         distance = load(distances, (source, start))
         store(values, (slot, start), expm1(distance * -kernel.gamma) if kernel.gamma else distance * -0.5)
     return slot
+
+
+@compiled
+def add_rows(kernel: Kernel, rows: np.ndarray, weights: np.ndarray, sums: np.ndarray) -> None:
+    """sums += weights @ K[rows], in double precision. Each kernel row is read once for all the sums."""
+    values, slot_of = kernel.cache.values, kernel.cache.slot_of
+    # Six rows at a time stay in registers. A last, short group repeats a row with the weight 0.
+    for first in range(0, len(rows), 6):
+        group = rows[first : first + 6]
+        ready = False
+        while not ready:  # in a small cache, one of the group can push out another
+            ready = True
+            for row in group:
+                if slot_of[row] < 0:
+                    compute_row(kernel, np.intp(row))
+                    ready = False
+        weights[:, first + len(group) : first + 6] = 0.0
+        last = len(group) - 1
+        slots = (
+            slot_of[group[0]], slot_of[group[min(1, last)]], slot_of[group[min(2, last)]],
+            slot_of[group[min(3, last)]], slot_of[group[min(4, last)]], slot_of[group[last]],
+        )  # fmt: skip
+        for start in range(0, sums.shape[1], LANES):
+            a, b = load(values, (slots[0], start)), load(values, (slots[1], start))
+            c, d = load(values, (slots[2], start)), load(values, (slots[3], start))
+            e, f = load(values, (slots[4], start)), load(values, (slots[5], start))
+            for which in range(len(sums)):
+                w = weights[which, first:]
+                part = a * w[0] + b * w[1] + c * w[2] + d * w[3] + e * w[4] + f * w[5]
+                store(sums, (which, start), load(sums, (which, start)) + widen(part))

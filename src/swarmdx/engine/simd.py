@@ -250,9 +250,9 @@ def expm1(_typing: Any, vector: Any) -> Any:
     return vector(vector), emit
 
 
-def aligned(shape: tuple[int, ...], dtype: type) -> np.ndarray:
-    """A zeroed array that starts on a cache line, so that no vector straddles two."""
+def aligned(shape: tuple[int, ...], dtype: type, *, zeroed: bool = True) -> np.ndarray:
+    """An array that starts on a cache line, so that no vector straddles two."""
     size = prod(shape) * np.dtype(dtype).itemsize
-    raw = np.zeros(size + 64, np.uint8)
+    raw = (np.zeros if zeroed else np.empty)(size + 64, np.uint8)
     offset = -raw.__array_interface__["data"][0] % 64
     return raw[offset : offset + size].view(dtype).reshape(shape)

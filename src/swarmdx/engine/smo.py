@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmdx.engine.compiler import compiled, inlined
-from swarmdx.engine.kernel import Kernel, compute_row
+from swarmdx.engine.kernel import Kernel, add_rows, compute_row
 from swarmdx.engine.simd import (
     LANES,
     TAG_LIMIT,
@@ -31,7 +31,6 @@ from swarmdx.engine.simd import (
     tag,
     total,
     where,
-    widen,
 )
 
 # The most rows that a round gathers into a dense problem of their own.
@@ -69,16 +68,16 @@ class Round(NamedTuple):
     fall_bar: np.ndarray  # float32: 0 where it can fall, else FAR
     gathered: np.ndarray  # flat float32 room for the kernel among the members
     slot_of: np.ndarray  # where each member's gathered row is, or -1
+    changes: np.ndarray  # (1, members) float32
 
 
-def workspace(width: int) -> tuple[Problem, Round]:
+def new_round(width: int) -> Round:
     """Scratch arrays for one thread."""
-    doubles, singles = aligned((6, width), np.float64), aligned((3, width), np.float32)
-    members, slot_of = np.zeros((2, width), np.int32)
-    gathered = aligned((min(width, GATHER_LIMIT) ** 2,), np.float32)
-    return Problem(*doubles[:5]), Round(
-        members, doubles[5], singles[0], singles[1], singles[2], gathered, slot_of
-    )
+    gradient, rise_bar, fall_bar = aligned((3, width), np.float32)
+    changes = np.zeros((1, width + LANES), np.float32)
+    gathered = aligned((min(width, GATHER_LIMIT) ** 2,), np.float32, zeroed=False)
+    members, slot_of = np.zeros(width, np.uint32), np.zeros(width, np.int32)
+    return Round(members, np.zeros(width), gradient, rise_bar, fall_bar, gathered, slot_of, changes)
 
 
 @inlined
@@ -108,7 +107,7 @@ def solve(
         # A round that is wasteful or incomplete only narrows the gap, so that the next can choose better rows.
         stop = max(0.9 * goal, (0.1 if crowded else 1e-4) * min(gap, 2.0))
         steps += _step(kernel, problem, work, count, direct, stop, min(max_steps - steps, 50 * count))
-        apply_changes(kernel, problem, work, count)
+        _finish_round(kernel, problem, work, count)
 
 
 @inlined
@@ -213,7 +212,7 @@ def _fetch(kernel: Kernel, work: Round, count: int, direct: bool, member: int, r
     if not direct:
         values, members = kernel.cache.values, work.members
         for other in range(count):
-            rows[member, other] = values[slot, np.uint32(members[other])]
+            rows[member, other] = values[slot, members[other]]
         for other in range(count, rows.shape[1]):
             rows[member, other] = 0.0
         slot = member
@@ -226,7 +225,7 @@ def _step(
     kernel: Kernel, problem: Problem, work: Round, count: int, direct: bool, stop: float, max_steps: int
 ) -> int:
     """Step on pairs of members until their gap is under `stop`. Return the number of steps."""
-    members, coefficients, gradient, rise_bar, fall_bar, gathered, slot_of = work
+    members, coefficients, gradient, rise_bar, fall_bar, gathered, slot_of, _ = work
     low, high = problem.low, problem.high
     width = count + -count % LANES
     rows = kernel.cache.values if direct else gathered[: width * width].reshape((width, width))
@@ -267,40 +266,20 @@ def _step(
         )
         coefficients[i] = high_i if full_i else coefficients[i] + change
         coefficients[j] = low_j if full_j else coefficients[j] - change
-        rise_bar[i], fall_bar[i] = -FAR if full_i else _TINY, 0.0
-        rise_bar[j], fall_bar[j] = _TINY, FAR if full_j else 0.0
+        # Bars seldom change late on, and storing one would stall the next vector load.
+        if full_i or full_j or fall_bar[i] or rise_bar[j] < 0:
+            rise_bar[i], fall_bar[i] = -FAR if full_i else _TINY, 0.0
+            rise_bar[j], fall_bar[j] = _TINY, FAR if full_j else 0.0
     return max_steps
 
 
-@compiled
-def apply_changes(kernel: Kernel, problem: Problem, work: Round, count: int) -> None:
+@inlined
+def _finish_round(kernel: Kernel, problem: Problem, work: Round, count: int) -> None:
     """Move the problem to the round's coefficients, and update f for all rows."""
-    members, changes = work.members, work.coefficients
-    coefficients, f = problem.coefficients, problem.f
-    values, slot_of = kernel.cache.values, kernel.cache.slot_of
-    moved = 0
+    members, moved = work.members, 0
     for member in range(count):
-        row, new = members[member], changes[member]
-        members[moved], changes[moved] = row, new - coefficients[row]
-        moved += new != coefficients[row]
-        coefficients[row] = new
-    # Four rows at a time, so that f is read and written a quarter as often.
-    for first in range(0, moved, 4):
-        last = min(first + 3, moved - 1)
-        ready = False
-        while not ready:  # in a small cache, one of the four can push out another
-            ready = True
-            for member in range(first, last + 1):
-                if slot_of[members[member]] < 0:
-                    compute_row(kernel, np.intp(members[member]))
-                    ready = False
-        a, b = slot_of[members[first]], slot_of[members[min(first + 1, last)]]
-        c, d = slot_of[members[min(first + 2, last)]], slot_of[members[last]]
-        change_a = changes[first]
-        change_b = changes[first + 1] if first + 1 <= last else 0.0
-        change_c = changes[first + 2] if first + 2 <= last else 0.0
-        change_d = changes[first + 3] if first + 3 <= last else 0.0
-        for start in range(0, len(f), LANES):
-            sums = load(values, (a, start)) * change_a + load(values, (b, start)) * change_b
-            sums += load(values, (c, start)) * change_c + load(values, (d, start)) * change_d
-            store(f, start, load(f, start) + widen(sums))
+        row, new = members[member], work.coefficients[member]
+        members[moved], work.changes[0, moved] = row, new - problem.coefficients[row]
+        moved += new != problem.coefficients[row]
+        problem.coefficients[row] = new
+    add_rows(kernel, members[:moved], work.changes, problem.f[None])

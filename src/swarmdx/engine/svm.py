@@ -1,33 +1,24 @@
 """Cross-validating a population of SVM candidates on shared distances."""
 
 from copy import copy
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
-from swarmdx.engine.compiler import compiled, inlined
+from swarmdx.engine.batches import Scratch, Solutions, Task, new_scratch, solve_batch
 from swarmdx.engine.distances import all_columns, fill_distances, pack, padded, single_precision
 from swarmdx.engine.folds import Folds, whole
+from swarmdx.engine.kernel import Geometry
 from swarmdx.engine.machines import SupportVectorMachine
 from swarmdx.engine.pairs import class_pairs
-from swarmdx.engine.kernel import Geometry, Kernel, RowCache
 from swarmdx.engine.simd import aligned
-from swarmdx.engine.smo import DIRECT_LIMIT, Problem, Round, apply_changes, solve, workspace
+from swarmdx.engine.smo import DIRECT_LIMIT
 from swarmdx.engine.threads import share_out
 
 TOLERANCE = 1e-3
 MAX_STEPS = 2_000_000
 MEMORY_MB = 1024
 _REMEMBERED_MB = 64
-
-
-class Solutions(NamedTuple):
-    """For each candidate, the solution of every fold and class pair."""
-
-    shares: np.ndarray  # (candidates, folds, pairs, n): each coefficient over its bound, signed
-    intercepts: np.ndarray  # (candidates, folds, pairs)
-    decisions: np.ndarray  # (candidates, test rows, pairs)
-    steps: np.ndarray  # (candidates, folds, pairs)
 
 
 class CrossValidatedSVM:
@@ -64,11 +55,13 @@ class CrossValidatedSVM:
         kept = n if share_distances and n <= rows_in_budget // 2 else 0
         self._slots = n if n <= DIRECT_LIMIT else min(n, max((rows_in_budget - kept) // threads, 16))
         rows = single_precision(X)
-        self._geometry = Geometry(rows, pack(rows, np.float32), aligned((kept, width), np.float32), manhattan)
+        self._geometry = Geometry(
+            rows, pack(rows, np.float32), aligned((kept, width), np.float32, zeroed=False), manhattan
+        )
         fill_distances(
             self._geometry.distances, self._geometry.points, rows[:kept], all_columns(X), manhattan
         )
-        self._scratch: dict[int, tuple[RowCache, Problem, Round, np.ndarray]] = {}
+        self._scratch: dict[int, Scratch] = {}
         self._use(folds)
 
     def on_folds(self, folds: Folds, *, own_scratch: bool = False) -> Self:
@@ -96,15 +89,17 @@ class CrossValidatedSVM:
         places = np.log(np.column_stack([C, gamma]) + 1e-300)
         if self._solved:
             nearest = np.abs(places[:, None] - self._solved_at).sum(axis=2).argmin(axis=1)
-            np.stack([self._solved[index] for index in nearest], out=out.shares)
+            for candidate, index in enumerate(nearest.tolist()):
+                out.shares[candidate] = self._solved[index]
 
-        def task(thread: int, batch: np.ndarray) -> None:
-            _solve_batch(
-                self._geometry, *self._scratch_for(thread), self.y, self._pairs, self._weights, self.folds,
-                batch, C, gamma, masks, self._tolerance, self.max_steps, out,
-            )  # fmt: skip
+        task = Task(self.y, self._pairs, self._weights, self.folds, self._tolerance, self.max_steps)
 
-        share_out(task, len(C), self._threads)
+        def work(thread: int, batch: np.ndarray) -> None:
+            if thread not in self._scratch:
+                self._scratch[thread] = new_scratch(*self._geometry.rows.shape, self._slots)
+            solve_batch(self._geometry, task, self._scratch[thread], batch, C, gamma, masks, out)
+
+        share_out(work, len(C), self._threads)
         self.capped |= bool(out.steps.max() >= self.max_steps)
         remembered = min(max(_REMEMBERED_MB * 2**20 // out.shares[0].nbytes, 1), 256)
         self._solved = [*out.shares, *self._solved][:remembered]
@@ -124,16 +119,6 @@ class CrossValidatedSVM:
         return SupportVectorMachine(
             X[support], coefficients[:, support], intercepts, float(gamma), self._geometry.manhattan
         )
-
-    def _scratch_for(self, thread: int) -> tuple[RowCache, Problem, Round, np.ndarray]:
-        if thread not in self._scratch:
-            n, width = len(self.y), padded(len(self.y))
-            values = aligned((self._slots, width), np.float32)
-            cache = RowCache(
-                values, np.empty(n, np.intp), np.empty(self._slots, np.intp), np.zeros(1, np.intp)
-            )
-            self._scratch[thread] = (cache, *workspace(width), all_columns(self._geometry.rows))
-        return self._scratch[thread]
 
 
 def fit_svm(
@@ -160,83 +145,3 @@ def _class_weights(y: np.ndarray, folds: Folds, class_weight: str | np.ndarray |
     sizes = np.array([np.bincount(y, weights=counts) for counts in folds.counts])
     mean_size = sizes.sum(axis=1, keepdims=True) / np.count_nonzero(sizes, axis=1, keepdims=True)
     return (mean_size / np.maximum(sizes, 1))[:, y]
-
-
-@compiled
-def _solve_batch(
-    geometry: Geometry,
-    cache: RowCache,
-    problem: Problem,
-    work: Round,
-    columns: np.ndarray,
-    y: np.ndarray,
-    pairs: np.ndarray,
-    weights: np.ndarray,
-    folds: Folds,
-    batch: np.ndarray,
-    C: np.ndarray,
-    gamma: np.ndarray,
-    masks: np.ndarray,
-    tolerance: float,
-    max_steps: int,
-    out: Solutions,
-) -> None:
-    for candidate in batch:
-        used = 0
-        for column in range(masks.shape[1]):
-            columns[used] = column
-            used += masks[candidate, column]
-        cache.slot_of[:] = -1
-        cache.filled[0] = 0
-        kernel = Kernel(geometry, cache, columns[:used], gamma[candidate])
-        for pair in range(len(pairs)):
-            for fold in range(len(weights)):
-                shares = out.shares[candidate, fold, pair]
-                sides = _pose(problem, y, pairs[pair, 0], pairs[pair, 1], weights[fold], C[candidate])
-                _start_from(kernel, problem, work, shares)
-                if sides[0] and sides[1]:
-                    intercept, steps = solve(kernel, problem, work, tolerance, max_steps)
-                else:  # a class that is absent from the training rows loses every vote
-                    intercept, steps = 1.0 * sides[1] - sides[0], 0
-                out.intercepts[candidate, fold, pair], out.steps[candidate, fold, pair] = intercept, steps
-                for row in range(len(y)):
-                    shares[row] = problem.coefficients[row] / max(
-                        problem.high[row] - problem.low[row], 1e-300
-                    )
-                for test in range(folds.edges[fold], folds.edges[fold + 1]):
-                    out.decisions[candidate, test, pair] = problem.f[folds.test_rows[test]] + intercept
-
-
-@inlined
-def _pose(
-    problem: Problem, y: np.ndarray, first: int, second: int, weights: np.ndarray, C: float
-) -> tuple[bool, bool]:
-    """Set the signs and bounds for two classes. Return whether each has a training row."""
-    signs, low, high, _, _ = problem
-    has_first = has_second = False
-    for row in range(len(y)):
-        signs[row] = 1.0 if y[row] == second else -1.0
-        low[row] = -C * weights[row] if y[row] == first else 0.0
-        high[row] = C * weights[row] if y[row] == second else 0.0
-        has_first |= low[row] < 0
-        has_second |= high[row] > 0
-    return has_first, has_second
-
-
-@inlined
-def _start_from(kernel: Kernel, problem: Problem, work: Round, shares: np.ndarray) -> None:
-    """Start at the same shares of the new bounds, or at the best multiple of them if that overshoots."""
-    y, low, high, coefficients, f = problem
-    coefficients[:] = 0.0
-    f[:] = 0.0
-    for row in range(len(shares)):
-        work.members[row], work.coefficients[row] = row, shares[row] * (high[row] - low[row])
-    apply_changes(kernel, problem, work, len(shares))
-    linear = quadratic = 0.0
-    for row in range(len(shares)):
-        linear += y[row] * coefficients[row]
-        quadratic += f[row] * coefficients[row]
-    if linear < quadratic / 2:
-        for row in range(len(f)):
-            coefficients[row] *= linear / quadratic
-            f[row] *= linear / quadratic

@@ -106,7 +106,8 @@ def mean_over_folds(scores: np.ndarray) -> np.ndarray:
 def read_training(estimator: Any, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Check X and y as scikit-learn does. Return X, the class codes and the classes."""
     X, y = validate_data(estimator, X, y, dtype=np.float64)
-    check_classification_targets(y)
+    if y.dtype.kind not in "biu":
+        check_classification_targets(y)
     classes, codes = np.unique(y, return_inverse=True)
     if len(classes) < 2:
         raise InputError(f"y holds only one class, {classes.tolist()[0]!r}. At least two are needed.")
