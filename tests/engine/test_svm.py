@@ -113,6 +113,14 @@ def test_tiny_decision_values_keep_their_order():
     assert np.corrcoef(ours, exact.decision_function(X[150:]))[0, 1] > 0.999
 
 
+@pytest.mark.parametrize(("C", "gamma"), [(0.04, 1e-5), (30, 5e-4), (1500, 1e-5)])
+def test_a_problem_with_nothing_to_learn_ends_quickly(C, gamma):
+    X = np.random.default_rng(0).normal(size=(300, 3))
+    _, solved = solve_one(X, (np.arange(300) < 30).astype(int), [(np.arange(300), [0])], C, gamma)
+    assert solved.steps.max() < 20_000
+    assert solved.decisions.item() == pytest.approx(-1, abs=0.01)
+
+
 def test_linear_and_laplacian_kernels():
     X, y = table(200)
     splits = [(np.arange(150), np.arange(150, 200))]

@@ -21,6 +21,7 @@ class Geometry(NamedTuple):
     points: np.ndarray  # the same, packed
     distances: np.ndarray  # (n, width); has no rows when they are not worth keeping or would not fit
     manhattan: bool
+    typical_distance: float
 
 
 class RowCache(NamedTuple):
@@ -40,9 +41,16 @@ class Kernel(NamedTuple):
 
 
 @inlined
+def typical_entry(kernel: Kernel) -> float:
+    """Roughly the size of a value in a kernel row."""
+    distance = kernel.geometry.typical_distance
+    return min(kernel.gamma * distance, 1.0) if kernel.gamma else distance / 2
+
+
+@inlined
 def compute_row(kernel: Kernel, row: int) -> int:
     """Put an absent kernel row in the cache and return its slot."""
-    rows, points, distances, manhattan = kernel.geometry
+    rows, points, distances, manhattan, _ = kernel.geometry
     values, slot_of, row_in, filled = kernel.cache
     slot = filled[0] % len(row_in)
     if filled[0] >= len(row_in):

@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmdx.engine.compiler import compiled, inlined
-from swarmdx.engine.kernel import Kernel, add_rows, compute_row
+from swarmdx.engine.kernel import Kernel, add_rows, compute_row, typical_entry
 from swarmdx.engine.simd import (
     LANES,
     TAG_LIMIT,
@@ -88,10 +88,11 @@ def solve(
     n = len(kernel.cache.slot_of)
     steps = 0
     while True:
-        top, bottom, spread = _extremes(problem)
+        top, bottom, spread, widest = _extremes(problem)
         gap = top - bottom
         # With a tiny C or gamma all decision values are tiny, and the tolerance must shrink with them.
-        goal = tolerance * min(max(spread, 1e-9), 1.0)
+        # They can also cancel to nothing, so it goes no lower than what one coefficient is worth.
+        goal = tolerance * min(max(spread, widest * typical_entry(kernel), 1e-9), 1.0)
         if gap < goal or steps >= max_steps:
             return _intercept(problem, top, bottom), steps
         count = _choose_members(problem, work, top, bottom)
@@ -111,10 +112,10 @@ def solve(
 
 
 @inlined
-def _extremes(problem: Problem) -> tuple[float, float, float]:
-    """The largest gradient that can rise, the smallest that can fall, and the range of f on training rows."""
+def _extremes(problem: Problem) -> tuple[float, float, float, float]:
+    """The top gradient that can rise, the lowest that can fall, f's range in training, the widest bound."""
     y, low, high, coefficients, f = problem
-    top = bottom = f_top = f_bottom = full_like(f, -FAR)
+    top = bottom = f_top = f_bottom = widest = full_like(f, -FAR)
     for start in range(0, len(f), LANES):
         value, b = load(f, start), load(coefficients, start)
         floor, ceiling = load(low, start), load(high, start)
@@ -123,7 +124,8 @@ def _extremes(problem: Problem) -> tuple[float, float, float]:
         bottom = max(bottom, where(b > floor, 0.0 - gradient, -FAR))
         f_top = max(f_top, where(floor < ceiling, value, -FAR))
         f_bottom = max(f_bottom, where(floor < ceiling, 0.0 - value, -FAR))
-    return largest(top), -largest(bottom), largest(f_top) + largest(f_bottom)
+        widest = max(widest, ceiling - floor)
+    return largest(top), -largest(bottom), largest(f_top) + largest(f_bottom), largest(widest)
 
 
 @inlined

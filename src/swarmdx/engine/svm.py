@@ -55,12 +55,10 @@ class CrossValidatedSVM:
         kept = n if share_distances and n <= rows_in_budget // 2 else 0
         self._slots = n if n <= DIRECT_LIMIT else min(n, max((rows_in_budget - kept) // threads, 16))
         rows = single_precision(X)
-        self._geometry = Geometry(
-            rows, pack(rows, np.float32), aligned((kept, width), np.float32, zeroed=False), manhattan
-        )
-        fill_distances(
-            self._geometry.distances, self._geometry.points, rows[:kept], all_columns(X), manhattan
-        )
+        points, distances = pack(rows, np.float32), aligned((kept, width), np.float32, zeroed=False)
+        fill_distances(distances, points, rows[:kept], all_columns(X), manhattan)
+        typical = float((np.abs(rows) if manhattan else np.square(rows)).sum(dtype=np.float64)) / n
+        self._geometry = Geometry(rows, points, distances, manhattan, typical)
         self._scratch: dict[int, Scratch] = {}
         self._use(folds)
 
