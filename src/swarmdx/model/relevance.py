@@ -26,7 +26,9 @@ def weigh_columns(lesson: Lesson) -> tuple[np.ndarray, np.ndarray]:
     if limit is not None and limit < len(np.unique(lesson.sources[columns])):
         columns = _panel(lesson, _best(lesson, columns, merits, 2 * limit + 2), limit)
         merits = _importances(lesson, columns)
-    return columns, merits
+    # A column that the user insists on must count, even where the forest ignores it.
+    kept = np.isin(lesson.sources[columns], lesson.recipe.keep)
+    return columns, np.maximum(merits, kept * merits.mean() / 4)
 
 
 def _separation(X: np.ndarray, y: np.ndarray) -> np.ndarray:

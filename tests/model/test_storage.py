@@ -1,0 +1,75 @@
+import io
+import json
+import pickle
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from swarmdx import InputError, load_model
+from swarmdx.model import storage
+
+# Models of generated patients, one folder for each format. Never regenerate them: every later version must load them.
+FIXTURES = Path(__file__).parent / "fixtures"
+SAVED = FIXTURES / "format-1" / "auto.swarmdx"
+
+
+@pytest.mark.parametrize(
+    "path", sorted(FIXTURES.glob("*/*.swarmdx")), ids=lambda path: f"{path.parent.name}-{path.stem}"
+)
+def test_saved_models_give_the_same_probabilities(path):
+    table, model = pd.read_csv(path.with_name("expected.csv")), load_model(path)
+    assert model.predict_proba(table)[:, -1] == pytest.approx(table[path.stem], abs=1e-5)
+    assert 0 < model.metrics["auc"]["value"] < 1
+
+
+def test_a_saved_copy_is_the_same_and_private(tmp_path):
+    load_model(SAVED).save(tmp_path / "model.swarmdx")
+    assert (tmp_path / "model.swarmdx").stat().st_mode & 0o077 == 0
+    assert storage.model_bytes(load_model(tmp_path)) == storage.model_bytes(load_model(SAVED))
+
+
+def altered(tmp_path, name, change):
+    with zipfile.ZipFile(SAVED) as source, zipfile.ZipFile(tmp_path / "altered", "w") as copy:
+        for entry in source.namelist():
+            copy.writestr(entry, change(source.read(entry)) if entry == name else source.read(entry))
+    return tmp_path / "altered"
+
+
+def npy(array):
+    buffer = io.BytesIO()
+    np.save(buffer, array)
+    return buffer.getvalue()
+
+
+@pytest.mark.parametrize(
+    "content", [b"", SAVED.read_bytes()[:-200], pickle.dumps({}), b"age,sex\n1,2\n"], ids=len
+)
+def test_foreign_and_truncated_files(tmp_path, content):
+    (tmp_path / "model").write_bytes(content)
+    with pytest.raises(InputError, match="not a swarmdx model file, or is damaged"):
+        load_model(tmp_path / "model")
+
+
+@pytest.mark.parametrize(
+    "array", [np.array([{}]), np.array([0, 99]), np.array([-1]), np.zeros((2, 2))], ids=str
+)
+def test_pickled_or_misfitting_arrays(tmp_path, array):
+    with pytest.raises(InputError, match="damaged"):
+        load_model(altered(tmp_path, "arrays/0.npy", lambda _: npy(array)))
+
+
+def test_a_newer_format(tmp_path):
+    path = altered(tmp_path, "model.json", lambda text: json.dumps(json.loads(text) | {"format": 99}))
+    with pytest.raises(InputError, match=r"newer swarmdx.*Upgrade"):
+        load_model(path)
+
+
+def test_an_oversized_or_missing_file(tmp_path, monkeypatch):
+    with pytest.raises(InputError, match="Cannot open"):
+        load_model(tmp_path / "absent")
+    monkeypatch.setattr(storage, "MAX_BYTES", 1000)
+    with pytest.raises(InputError, match="too large"):
+        load_model(SAVED)
