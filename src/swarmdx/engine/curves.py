@@ -3,30 +3,28 @@
 import numpy as np
 
 from swarmdx.engine.compiler import compiled
+from swarmdx.engine.simd import LANES, load, store
 
 
 def interpolate(X: np.ndarray, knots: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Map column j by the line through (knots[j], values[j]). The end pieces run on, unless they have no width."""
-    out = np.array(X, dtype=np.float64, order="C")
-    knots, values = (np.array(array, dtype=np.float64, order="C") for array in (knots, values))
-    _interpolate(out, knots, values)
-    return out
+    out = np.zeros((len(X), X.shape[1] + -X.shape[1] % LANES))
+    out[:, : X.shape[1]] = X
+    curves = np.zeros((2, knots.shape[1], out.shape[1]))
+    curves[:, :, : X.shape[1]] = knots.T, values.T
+    widths, rises = curves[:, 1:] - curves[:, :-1]
+    slopes = rises / np.where(widths > 0, widths, np.inf)
+    _interpolate(out, curves[0], curves[1, 0], slopes)
+    return out[:, : X.shape[1]]
 
 
 @compiled
-def _interpolate(X: np.ndarray, knots: np.ndarray, values: np.ndarray) -> None:
-    pieces = np.uint32(knots.shape[1] - 1)
-    for first in range(0, len(X), 64):  # a few rows at a time, so that both they and one curve stay in cache
-        for column in range(X.shape[1]):
-            xs, ys = knots[column], values[column]
-            for row in range(first, min(first + 64, len(X))):
-                x, piece, span = X[row, column], np.uint32(0), pieces
-                while span > 1:
-                    half = np.uint32(span >> 1)
-                    piece = np.uint32(piece + half * (xs[np.uint32(piece + half)] <= x))
-                    span = np.uint32(span - half)
-                end = np.uint32(piece + 1)
-                width = xs[end] - xs[piece]
-                X[row, column] = ys[piece] + (
-                    (x - xs[piece]) / width * (ys[end] - ys[piece]) if width > 0 else 0.0
-                )
+def _interpolate(X: np.ndarray, knots: np.ndarray, first_values: np.ndarray, slopes: np.ndarray) -> None:
+    """Add up each piece's slope times the stretch of it that lies below x, which needs no search."""
+    for row in range(len(X)):
+        for start in range(0, X.shape[1], LANES):
+            x, reached, value = load(X, (row, start)), load(knots, (0, start)), load(first_values, start)
+            for piece in range(len(slopes) - 1):
+                end = min(x, load(knots, (piece + 1, start)))
+                value, reached = value + (end - reached) * load(slopes, (piece, start)), end
+            store(X, (row, start), value + (x - reached) * load(slopes, (len(slopes) - 1, start)))

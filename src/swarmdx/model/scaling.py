@@ -75,8 +75,10 @@ class Scalings:
     @cached_property
     def rank(self) -> Scaler:
         """The share of the rows below a value, ties counting a half."""
-        ordered, knots = self._ordered[:, None, :], self._knots[:, :, None]
-        below = np.count_nonzero(ordered < knots, axis=2) + np.count_nonzero(ordered <= knots, axis=2)
+        columns = zip(self._ordered, self._knots, strict=True)
+        below = np.array(
+            [row.searchsorted(at, "left") + row.searchsorted(at, "right") for row, at in columns]
+        )
         return Scaler(self._knots, below / (2 * self._ordered.shape[1]))
 
     def _at(self, shares: np.ndarray) -> np.ndarray:

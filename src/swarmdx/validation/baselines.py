@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import clone
-from sklearn.linear_model import LogisticRegression
 from sklearn.neural_network import MLPClassifier
 from sklearn.tree import DecisionTreeClassifier
 
@@ -21,6 +20,7 @@ from swarmdx.model.encoding import fit_encoder
 from swarmdx.model.fitted import decide
 from swarmdx.model.recipe import Recipe
 from swarmdx.model.threshold import choose_threshold
+from swarmdx.stats.ridge import ridge_logistic_path
 from swarmdx.tables import Schema
 
 BASELINES = ("logistic", "svm", "forest")
@@ -69,22 +69,17 @@ def _logistic(
     X: np.ndarray, y: np.ndarray, splits: list[Split], X_test: np.ndarray, _seed: int
 ) -> Probabilities:
     """Ridge-penalised, with the penalty that cross-validates best by log loss."""
-    classes = y.max() + 1
-    if X.shape[1] > len(X):  # the solution lies in the span of the rows
-        values, vectors = np.linalg.eigh(X @ X.T)
-        basis = X.T @ (vectors / np.sqrt(np.where(values > 1e-9 * values.max(), values, np.inf)))
-        X, X_test = X @ basis, X_test @ basis
-    models = [LogisticRegression(warm_start=True, max_iter=2000) for _ in splits]
-    best_fit, best_C, best_inner = -np.inf, 1.0, np.empty(0)
-    for C in _LOGISTIC_C:
-        inner = np.empty((len(y), classes))
-        for model, (train, test) in zip(models, splits, strict=True):
-            inner[test] = model.set_params(C=C).fit(X[train], y[train]).predict_proba(X[test])
-        fit = np.log(inner[np.arange(len(y)), y] + 1e-12).sum()
+    folds = flatten_splits(splits, len(y))
+    fold_of = folds.counts.argmin(axis=0)
+    rows, used = np.arange(len(y)), np.vstack([folds.counts, np.ones(len(y))])
+    best_fit, best = -np.inf, (np.empty(0), np.empty(0))
+    for probabilities in ridge_logistic_path(np.vstack([X, X_test]), y, used, _LOGISTIC_C):
+        inner = probabilities[fold_of, rows]
+        fit = np.log(inner[rows, y] + 1e-12).sum()
         if fit <= best_fit:  # a weaker penalty would only overfit more
             break
-        best_fit, best_C, best_inner = fit, C, inner
-    return best_inner, models[0].set_params(C=best_C).fit(X, y).predict_proba(X_test)
+        best_fit, best = fit, (inner, probabilities[-1, len(y) :])
+    return best
 
 
 def _best_svm(
