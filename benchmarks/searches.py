@@ -1,4 +1,4 @@
-"""Our searches against peers that do the same work, one thread each. Every row checks that the answers agree."""
+"""Our searches against peers that do the same work, one thread each, checking that the answers agree."""
 
 from functools import partial
 from importlib.util import find_spec
@@ -126,7 +126,7 @@ def tpe_seconds(X, y, cv, ranges, goal, seed):
 def selector():
     for name, target in (("WDBC", 100), ("CTG", 30)):
         X, y, cv = problem(name, folds=10)
-        # CTG's columns are whole numbers. Jitter breaks their ties, which scikit-learn orders by no fixed rule.
+        # CTG holds whole numbers. Jitter breaks their ties, which scikit-learn orders by no fixed rule.
         X = X + np.random.default_rng(0).normal(scale=0.01, size=X.shape) * (name == "CTG")
         seconds, search = timed(partial(SwarmSelector(cv=cv, random_state=0).fit, X, y), 3)
         masks = len(search.cv_results_["params"])

@@ -35,7 +35,7 @@ def libsvm_decisions(X, y, splits, **settings):
 
 
 def assert_same_decisions(solved, expected, tolerance):
-    """With every coefficient at a bound, a range of intercepts is optimal. We take its middle, LIBSVM any point."""
+    """With no free row a range of intercepts is optimal. We take its middle, and LIBSVM any point."""
     shares, differences = np.abs(solved.shares[0, 0]), solved.decisions[0] - expected
     has_free_row = ((shares > 0) & (shares < 1)).any(axis=1)
     assert differences - np.where(has_free_row, 0, differences.mean(axis=0)) == pytest.approx(

@@ -11,7 +11,7 @@ import pytest
 from swarmdx import InputError, load_model
 from swarmdx.model import storage
 
-# Models of generated patients, one folder for each format. Never regenerate them: every later version must load them.
+# Models of generated patients, a folder for each format. Never remake them: later versions must load these.
 FIXTURES = Path(__file__).parent / "fixtures"
 SAVED = FIXTURES / "format-1" / "auto.swarmdx"
 

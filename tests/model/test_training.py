@@ -82,7 +82,7 @@ def test_a_few_signals_among_thousands_of_columns():
     (X, y, _), (new, outcome, _) = patients(160, 5000), patients(500, 5000, seed=1)
     trained = train(X, y)
     assert {0, 1} <= set(trained.columns)
-    assert roc_auc_score(outcome, risks_of(trained, new)) > 0.8
+    assert roc_auc_score(outcome, risks_of(trained, new)) > 0.85
 
 
 def test_wide_noise_gives_risks_near_the_prevalence():

@@ -12,7 +12,7 @@ OPTIMIZERS = "gwo, woa, pawoa, ewoa, pso, apso, ga, cuckoo, bee, firefly, random
 
 
 def names(text: str) -> list[str]:
-    """A comma-separated list of our own names. Users' names are split by the reader, which knows the columns."""
+    """A comma-separated list of our own names. Column names are split by the reader, which knows them."""
     return [name.strip() for name in text.split(",") if name.strip()]
 
 

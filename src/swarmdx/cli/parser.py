@@ -40,7 +40,7 @@ class _Parser(argparse.ArgumentParser):
 def build_parser() -> argparse.ArgumentParser:
     parser = _Parser(
         prog="swarmdx",
-        description="Turn a clinical table into an honestly validated diagnostic model. For research use only.",
+        description="Turn a clinical table into a validated diagnostic model. For research use only.",
         epilog=f"example:\n  {EXAMPLES['demo']}",
     )
     parser.add_argument("--version", action="version", version=f"swarmdx {__version__}")

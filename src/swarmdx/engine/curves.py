@@ -7,7 +7,7 @@ from swarmdx.engine.simd import LANES, load, store
 
 
 def interpolate(X: np.ndarray, knots: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Map column j by the line through (knots[j], values[j]). The end pieces run on, unless they have no width."""
+    """Map column j by the line through (knots[j], values[j]). End pieces that have a width run on."""
     out = np.zeros((len(X), X.shape[1] + -X.shape[1] % LANES))
     out[:, : X.shape[1]] = X
     curves = np.zeros((2, knots.shape[1], out.shape[1]))

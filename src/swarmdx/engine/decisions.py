@@ -1,4 +1,4 @@
-"""Sums over a fitted SVM's support vectors, in double precision. A row's result never depends on its batch."""
+"""Sums over a fitted SVM's support vectors, in double precision. No row's result depends on its batch."""
 
 import numpy as np
 
@@ -10,14 +10,14 @@ from swarmdx.engine.simd import LANES, aligned, expm1, full_like, load, store, t
 def kernel_sums(
     vectors: np.ndarray, coefficients: np.ndarray, gamma: float, manhattan: bool, X: np.ndarray
 ) -> np.ndarray:
-    """For each row of X and each row of `coefficients`: the sum of coefficient * (kernel - 1) over `vectors`."""
+    """(rows of X, rows of `coefficients`): the sum of coefficient * (kernel - 1) over `vectors`."""
     sums = np.empty((len(X), len(coefficients)))
     _sum_kernels(*_laid_out(vectors, coefficients, X), float(gamma), manhattan, sums)
     return sums
 
 
 def removal_costs(vectors: np.ndarray, coefficients: np.ndarray, gamma: float) -> np.ndarray:
-    """For each column j, a'(K - K_j)a / 2 summed over the rows a of `coefficients`, where K_j is K without j."""
+    """For each column j, a'(K - K without j)a / 2, summed over the rows a of `coefficients`."""
     costs = np.zeros(vectors.shape[1])
     _sum_removals(*_laid_out(vectors, coefficients, vectors), float(gamma), costs)
     return costs

@@ -14,7 +14,7 @@ def padded(count: int) -> int:
 
 def pack(X: np.ndarray, dtype: type) -> np.ndarray:
     """Rows as (block, feature, row within the block), padded with zeros."""
-    rows = np.zeros((padded(len(X)), X.shape[1]), dtype)
+    rows: np.ndarray = np.zeros((padded(len(X)), X.shape[1]), dtype)
     rows[: len(X)] = X
     points = aligned((len(rows) // BLOCK, X.shape[1], BLOCK), dtype)
     points[:] = rows.reshape(len(points), BLOCK, X.shape[1]).transpose(0, 2, 1)

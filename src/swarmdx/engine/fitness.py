@@ -33,7 +33,7 @@ def auc(scores: np.ndarray, y: np.ndarray, folds: Folds) -> np.ndarray:
 
 
 def negative_brier(scores: np.ndarray, y: np.ndarray, folds: Folds) -> np.ndarray:
-    """After Platt scaling of the pooled scores. With several classes, a row is judged in its own class's pairs."""
+    """After Platt scaling of the pooled scores. A row is judged in each pair that holds its class."""
     truth, n_classes = y[folds.test_rows], class_count(scores)
     errors = np.zeros(scores.shape[:2])
     for pair, (first, second) in enumerate(class_pairs(n_classes)):

@@ -82,7 +82,7 @@ def _encode(columns: np.ndarray, ordered: np.ndarray, edges: np.ndarray, codes: 
         distinct = 1
         for row in range(1, n):
             distinct += ordered[column, row] > ordered[column, row - 1]
-        # Half of the edges follow the rows and half the distinct values, so that a thin tail keeps some detail.
+        # Edges follow both the rows and the distinct values, so that a thin tail keeps some detail.
         edges[:] = np.inf
         count = seen = 0
         for row in range(1, n):
@@ -173,7 +173,7 @@ def _grow_tree(
 def _best_split(
     codes: np.ndarray, y: np.ndarray, rows: np.ndarray, weight: float, work: _Scratch
 ) -> tuple[float, int, int]:
-    """The purest split on a random few columns, as (purity, column, last bin on the left); purity -1 if none."""
+    """The purest split on a random few columns: (purity, or -1 if none; column; last bin on the left)."""
     _, drawn, totals, below, histogram, occupied, shuffled, state = work
     best, best_column, best_cut = -1.0, 0, 0
     tries = max(int(np.sqrt(len(codes))), 1)

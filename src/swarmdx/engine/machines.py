@@ -1,4 +1,4 @@
-"""Fitted classifiers as plain arrays. Each scores every pair of classes, a positive score favouring the second."""
+"""Fitted classifiers as plain arrays. Each scores every pair of classes; positive favours the second."""
 
 from dataclasses import dataclass
 

@@ -23,7 +23,7 @@ def fit_pair_sigmoids(scores: np.ndarray, y: np.ndarray, *, through_zero: bool =
 
 
 def fit_sigmoids(scores: np.ndarray, positive: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Fit P(positive) = expit(slope * score + intercept) to each row of `scores`; return slopes and intercepts.
+    """The slope and intercept of P(positive) = expit(slope * score + intercept), for each row of `scores`.
 
     Targets are pulled in from 0 and 1 as in Platt (1999), so separable scores still get a finite slope.
     """

@@ -12,9 +12,12 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+# Callers leave out each function's first argument, which type checkers cannot know.
+intrinsic: Callable[[Any], Any] = extending.intrinsic
 
 LANES = 16
 TAG_LIMIT = 4096
@@ -92,10 +95,12 @@ _define(min, lambda builder, a, b: _call(builder, "minnum", a, b))
 
 
 def _address(context: Any, builder: Any, array_type: Any, array: Any, index_type: Any, index: Any) -> Any:
-    if isinstance(index_type, types.BaseTuple):
-        parts = zip(cgutils.unpack_tuple(builder, index), index_type, strict=True)
-    else:
-        parts = zip([index], [index_type], strict=True)
+    several = isinstance(index_type, types.BaseTuple)
+    parts = (
+        zip(cgutils.unpack_tuple(builder, index), index_type, strict=True)
+        if several
+        else [(index, index_type)]
+    )
     indices = [context.cast(builder, value, kind, types.intp) for value, kind in parts]
     view = context.make_array(array_type)(context, builder, array)
     pointer = cgutils.get_item_pointer(context, builder, array_type, view, indices)
@@ -187,7 +192,7 @@ def total(_typing: Any, vector: Any) -> Any:
 
 @intrinsic
 def tag(_typing: Any, vector: Any, start: Any) -> Any:
-    """Write start + lane into the low bits of single-precision values, so that a maximum carries its position.
+    """Write start + lane into the low bits of float32 values, so that a maximum carries its position.
 
     Values that differ by under 1 part in 2,000 may swap order.
     """

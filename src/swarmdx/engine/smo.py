@@ -4,10 +4,10 @@ With coefficients b_i = y_i * alpha_i and f = K b:
 
     maximise  sum(y * b) - b'Kb / 2   subject to  sum(b) = 0  and  low <= b <= high
 
-The gradient is g = y - f. The solution is optimal when no row that can rise has a larger g than a row that can
+The gradient is g = y - f. At the optimum, no row that can rise has a larger g than a row that can
 fall. Pairs are chosen by second-order gain (Fan, Chen and Lin 2005).
 
-A held-out row has low = high = 0. It is never chosen, yet f there is its decision value, so no fold is copied.
+A held-out row has low = high = 0. It is never chosen, yet f there gives its decision value for free.
 
 Work goes in rounds. Each takes the rows that could still move, steps on them in single precision, then brings
 f up to date for all rows in double precision. So rounding never builds up, and the last check is exact.
@@ -64,7 +64,7 @@ class Round(NamedTuple):
     members: np.ndarray  # their rows in the problem
     coefficients: np.ndarray
     gradient: np.ndarray  # float32, less the current intercept
-    rise_bar: np.ndarray  # float32: 0 where the coefficient can rise, else -FAR
+    rise_bar: np.ndarray  # float32: about 0 where the coefficient can rise, else -FAR
     fall_bar: np.ndarray  # float32: 0 where it can fall, else FAR
     gathered: np.ndarray  # flat float32 room for the kernel among the members
     slot_of: np.ndarray  # where each member's gathered row is, or -1
@@ -105,7 +105,7 @@ def solve(
         elif count > GATHER_LIMIT:
             count = _keep_worst(problem, work, count, top, bottom)
         _load_round(problem, work, count, (top + bottom) / 2)
-        # A round that is wasteful or incomplete only narrows the gap, so that the next can choose better rows.
+        # A crowded round only narrows the gap, so that the next can choose fewer and better rows.
         stop = max(0.9 * goal, (0.1 if crowded else 1e-4) * min(gap, 2.0))
         steps += _step(kernel, problem, work, count, direct, stop, min(max_steps - steps, 50 * count))
         _finish_round(kernel, problem, work, count)
@@ -177,7 +177,7 @@ def _keep_worst(problem: Problem, work: Round, count: int, top: float, bottom: f
 
 @inlined
 def _cut_off(urges: np.ndarray, gap: float) -> tuple[tuple[float, float], int]:
-    """By bisection, a narrow range at which half of a round fills up, and the room left for rows within it."""
+    """By bisection, a narrow range where half of a round fills up, and the room left for rows in it."""
     lower, upper, room = -1e-3 * gap, 1.001 * gap, GATHER_LIMIT // 2
     for _ in range(12):
         middle, above = (lower + upper) / 2, 0

@@ -24,7 +24,7 @@ _REMEMBERED_MB = 64
 class CrossValidatedSVM:
     """Solves every fold of an SVM with the kernel exp(-gamma * distance), for batches of (C, gamma).
 
-    Each candidate starts from the nearest one of an earlier batch, fold by fold. So held-out rows never shape a
+    Each candidate starts from the nearest of an earlier batch, fold by fold. So held-out rows never shape a
     solution, and results do not depend on the number of threads.
 
     `class_weight` is None, "balanced" (within each training set), or one weight per class. The distance is
@@ -63,7 +63,7 @@ class CrossValidatedSVM:
         self._use(folds)
 
     def on_folds(self, folds: Folds, *, own_scratch: bool = False) -> Self:
-        """An engine for other folds of the same rows. It needs `own_scratch` to run at the same time as this one."""
+        """An engine for other folds of the same rows. To run beside this one, it needs `own_scratch`."""
         other = copy(self)
         other._use(folds)
         other._scratch = {} if own_scratch else self._scratch
@@ -94,7 +94,7 @@ class CrossValidatedSVM:
 
         def work(thread: int, batch: np.ndarray) -> None:
             if thread not in self._scratch:
-                self._scratch[thread] = new_scratch(*self._geometry.rows.shape, self._slots)
+                self._scratch[thread] = new_scratch(len(self.y), masks.shape[1], self._slots)
             solve_batch(self._geometry, task, self._scratch[thread], batch, C, gamma, masks, out)
 
         share_out(work, len(C), self._threads)

@@ -19,7 +19,7 @@ MASK_BOUNDS = (-2.0, 2.0)
 
 
 class FeatureSpace:
-    """The features of an estimator in the middle of `fit`, from its `feature_groups`, `keep` and `max_features`.
+    """The features of an estimator during `fit`, from its `feature_groups`, `keep` and `max_features`.
 
     A feature is one column, or all the columns that share a label in `feature_groups`.
     """

@@ -23,7 +23,7 @@ class ForestWeighter(SupervisedSelector):
     Parameters
     ----------
     threshold : float, optional
-        The least Gini importance that passes screening; by default 0.5 / features. The top feature always passes.
+        The least Gini importance that passes screening; by default 0.5 / features. The best always passes.
     sizes, depths : sequences
         Forests of each size and depth (None is unlimited) are grown on what passes. The best by out-of-bag
         accuracy gives the weights; ties go to the smaller, then the shallower.

@@ -66,7 +66,7 @@ def _is_plain_neighbours(estimator: Any) -> bool:
 def _is_plain_svm(estimator: Any) -> bool:
     if type(estimator) is not SVC or estimator.kernel not in ("rbf", "linear") or estimator.break_ties:
         return False
-    return 0 < estimator.C < np.inf and (estimator.gamma in ("scale", "auto") or estimator.gamma > 0)
+    return 0 < estimator.C <= 1e12 and (estimator.gamma in ("scale", "auto") or estimator.gamma > 0)
 
 
 def _svm_decisions(

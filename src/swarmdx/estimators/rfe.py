@@ -170,7 +170,7 @@ class SVMRFE(SupervisedSelector):
     def _eliminate(
         self, X: np.ndarray, engine: CrossValidatedSVM, features: FeatureSpace, sizes: list[int]
     ) -> Iterator[tuple[np.ndarray, np.ndarray, Solutions | None]]:
-        """For each size: the remaining features, best first; the criterion; and the fit on them, if one was made."""
+        """For each size: the remaining features, best first; the criterion; and any fit made on them."""
         remaining, criterion = np.arange(features.size), np.zeros(features.size)
         for size in sizes:
             remaining, solved = remaining[:size], None

@@ -33,7 +33,7 @@ class SwarmSearchCV(RandomizedSearchCV):
     Attributes
     ----------
     history_ : ndarray
-        The best score after the initial population and after each iteration. The other attributes are those of
+        The best score after the initial population and after each iteration. Other attributes are those of
         `RandomizedSearchCV`, with one entry in `cv_results_` for each distinct candidate.
     """
 

@@ -15,7 +15,7 @@ from swarmdx.optimize.checks import RandomState, check_number
 
 
 class SwarmSelector(SupervisedSelector):
-    """Keeps the columns on which a classifier cross-validates best. The defaults are BE-WOA with 5 neighbours.
+    """Keeps the columns on which a classifier cross-validates best; by default BE-WOA with 5 neighbours.
 
     The search minimises (1 - size_penalty) * (1 - score) + size_penalty * (share of the features selected).
     No binary program by BE-WOA's authors is public, so this fitness is a reconstruction. X is used as given.
@@ -23,7 +23,7 @@ class SwarmSelector(SupervisedSelector):
     Parameters
     ----------
     estimator : classifier, optional
-        Euclidean `KNeighborsClassifier` and `SVC` (RBF or linear) run compiled, any other through scikit-learn.
+        Euclidean `KNeighborsClassifier` and RBF or linear `SVC` run compiled; any other works too.
     optimizer : str or Optimizer
         `EWOA(variant="blog")` gives the variant of the `bewoa-knn` study.
     population, iterations : int

@@ -59,7 +59,7 @@ class SwarmSVC(ClassifierMixin, BaseEstimator):
     max_iter : int
         The most solver steps for one fit. Reaching it gives a ConvergenceWarning.
     cache_size : float
-        Megabytes for distances and kernel rows.
+        Megabytes for distances and kernel rows. Up to 4,096 rows, each thread keeps its whole kernel anyway.
 
     Attributes
     ----------
@@ -162,7 +162,7 @@ class SwarmSVC(ClassifierMixin, BaseEstimator):
         return self
 
     def decision_function(self, X: Any) -> np.ndarray:
-        """Positive for the second class; with more classes, each one's votes plus a fraction for its margins."""
+        """Positive for the second of two classes; with more, each one's votes and a fraction for margins."""
         scores = self._scores(X)
         if len(self.classes_) == 2:
             return scores[:, 0]
@@ -227,7 +227,7 @@ class SwarmSVC(ClassifierMixin, BaseEstimator):
     ) -> np.ndarray:
         """Hand each fold's solved model to a scikit-learn scorer."""
         scorer, model, folds = check_scoring(self, self.scoring), copy(self), engine.folds
-        vars(model).pop("feature_names_in_", None)
+        model.__dict__.pop("feature_names_in_", None)  # the scorer is given bare arrays
         scores = np.empty(solutions.intercepts.shape[:2])
         for index, candidate in enumerate(candidates):
             model._calibrate(solutions.decisions[index], engine.y[folds.test_rows])

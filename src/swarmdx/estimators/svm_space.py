@@ -11,6 +11,7 @@ from swarmdx.estimators.trials import Proposal
 # In units of the untuned gamma, which is 1 over the typical distance.
 RELATIVE_GAMMA = (0.01, 10.0)
 _MOST_PRUNED = 30
+_LARGEST = {"C": 1e12, "gamma": 1e30}  # beyond these, single precision overflows
 
 
 class SVMSpace:
@@ -31,9 +32,8 @@ class SVMSpace:
         )
         self._spreads = column_spreads(X, manhattan)
         untuned = np.array([1.0, 1.0 if self._relative else untuned_gamma(self._spreads.sum())])
-        self.bounds, self.untuned = (
-            (np.log10(self._ranges), np.log10(untuned)) if log_scale else (self._ranges, untuned)
-        )
+        self.bounds: np.ndarray = np.log10(self._ranges) if log_scale else self._ranges
+        self.untuned: np.ndarray = np.log10(untuned) if log_scale else untuned
         if features:
             self.bounds = np.vstack([self.bounds, np.tile(MASK_BOUNDS, (features.size, 1))])
             self.untuned = np.append(self.untuned, np.full(features.size, 0.5))
@@ -60,7 +60,7 @@ class SVMSpace:
         """The positions that each drop one of the point's features; none if it has very many."""
         assert self._features
         chosen = self._features.choose(point[None, 2:])[0]
-        spare = np.flatnonzero(chosen & ~self._features.kept) if 1 < chosen.sum() <= _MOST_PRUNED else []
+        spare = np.flatnonzero(chosen & ~self._features.kept & (1 < chosen.sum() <= _MOST_PRUNED))
         points = np.tile(np.append(point[:2], np.where(chosen, 1.0, -1.0)), (len(spare), 1))
         points[:, 2:][range(len(spare)), spare] = -1.0
         # Fewer features often call for another C and gamma, so the hardest margin is tried too.
@@ -100,9 +100,9 @@ def _checked(name: str, bounds: Any) -> tuple[float, float]:
         low, high = map(float, bounds)
     except (TypeError, ValueError):
         raise InputError(f"{name}_range must be two numbers such as (0.1, 100), not {bounds!r}.") from None
-    if not 0 < low <= high < 1e30:
+    if not 0 < low <= high <= _LARGEST[name]:
         raise InputError(
-            f"{name} must be positive and finite, but {name}_range is {bounds!r}. "
+            f"{name} must be positive and at most {_LARGEST[name]:g}, but {name}_range is {bounds!r}. "
             "Give (low, high) with 0 < low <= high, such as (0.01, 100)."
         )
     return low, high

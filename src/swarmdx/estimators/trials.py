@@ -64,7 +64,7 @@ def run_trials(
 ) -> Trials:
     """Minimise penalty - mean score. `score` gives (candidates, folds), and sees only new candidates.
 
-    After the search, the best of the positions `simpler` than the best replaces it for as long as it is no worse.
+    Afterwards, the best of the positions `simpler` than the winner replaces it, while that loses nothing.
     """
     index_of: dict[bytes, int] = {}
     batches, fold_scores, evaluated = [], [], []
@@ -85,7 +85,7 @@ def run_trials(
         search.tell(penalties - means[evaluated[-len(candidates) :]], ties)
     if np.isnan(means).all():
         raise InputError(
-            "No candidate could be scored. Check that every test fold holds both classes, or use another scoring."
+            "No candidate could be scored. Give every test fold both classes, or use another scoring."
         )
     best, position = evaluated[search.best_index], search.best_x
     while simpler and len(positions := simpler(position)):

@@ -1,4 +1,4 @@
-"""The default method: a committee of class-weighted, swarm-tuned SVMs, each with its own view of the table."""
+"""The default method: a committee of class-weighted, swarm-tuned SVMs, each with its own view of the data."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from swarmdx.model.fitted import Member
 from swarmdx.model.recipe import Recipe
 from swarmdx.model.relevance import MOST_FEATURES, weigh_columns
 from swarmdx.model.scaling import Scaler, Scalings
-from swarmdx.model.tuning import Lesson, Tuned, optimizer_name, trace_of
+from swarmdx.model.tuning import Lesson, SearchTrace, Tuned, optimizer_name, trace_of
 
 _OPTIMIZER, _POPULATION, _ITERATIONS, _FOLDS = "pso", 8, 4, 5
 
@@ -42,9 +42,10 @@ VIEWS = (
 
 
 def tune(lesson: Lesson) -> Tuned:
-    """Search C and gamma for each view. Screening, weights and scalings are learned anew at every later fit."""
+    """Search C and gamma for each view. Every later fit learns screening, weights and scalings anew."""
     searched = lesson.on(subsample(lesson.y, lesson.search_rows, np.random.default_rng(lesson.seed)))
-    splits, searches, settings = searched.splits(_FOLDS), [], {}
+    splits, settings = searched.splits(_FOLDS), {}
+    searches: list[SearchTrace] = []
     for view, _, _, X, gamma in _look(searched):
         search = SwarmSVC(
             lesson.recipe.optimizer or _OPTIMIZER,
@@ -60,7 +61,7 @@ def tune(lesson: Lesson) -> Tuned:
             random_state=np.random.default_rng([lesson.seed, len(searches)]),
         )
         best = search.set_params(**lesson.recipe.budget(len(VIEWS))).fit(X, searched.y).best_params_
-        settings[view] = best["C"] * _rarity(searched.y), best["gamma"] / gamma
+        settings[view] = best["C"], best["gamma"] / gamma
         searches.append(trace_of(view.name, search))
 
     def fit(lesson: Lesson) -> tuple[Member, ...]:
@@ -68,7 +69,7 @@ def tune(lesson: Lesson) -> Tuned:
         for view, columns, scaler, X, gamma in _look(lesson):
             C, relative_gamma = settings[view]
             machine = fit_svm(
-                X, lesson.y, C / _rarity(lesson.y), relative_gamma * gamma,
+                X, lesson.y, C, relative_gamma * gamma,
                 class_weight="balanced", manhattan=view.kernel == "laplacian",
             )  # fmt: skip
             members.append(Member(columns, scaler, machine, np.ones(1)))
@@ -94,25 +95,16 @@ def _look(lesson: Lesson) -> Iterator[tuple[View, np.ndarray, Scaler, np.ndarray
         )
 
 
-def _rarity(y: np.ndarray) -> float:
-    """The rarest class's weight, up to a constant. C is held fixed for that class when the rows change."""
-    return len(y) / np.bincount(y).min()
-
-
 def describe(recipe: Recipe) -> str:
     """The method, as sentences for a paper."""
     evaluations = recipe.budget(len(VIEWS)).get("max_evaluations", _POPULATION * (_ITERATIONS + 1))
-    panel = (
-        " The panel was built by forward selection from the forest's leading features."
-        if recipe.max_features
-        else ""
-    )
+    panel = " The panel was built by forward selection." if recipe.max_features else ""
     return (
-        "Columns with frequent blanks also got a missing-value indicator. "
-        f"Beyond {MOST_FEATURES} features, those that best separated the class means were kept.{panel} "
-        f"The model was a committee of {len(VIEWS)} class-weighted support vector machines with RBF or Laplacian "
-        "kernels, on log-scaled, trimmed, standardised or ranked columns weighted by random-forest importance. "
-        f"Each member's C and gamma were chosen by the {optimizer_name(recipe.optimizer or _OPTIMIZER)} optimiser "
-        f"({evaluations} evaluations) on the {_FOLDS}-fold cross-validated Brier score, "
-        "and members were weighted by their out-of-fold Brier scores."
+        f"Columns with frequent blanks also got a missing-value indicator. Of more than {MOST_FEATURES} "
+        f"features, those that best separated the class means were kept.{panel} The model was a committee of "
+        f"{len(VIEWS)} class-weighted support vector machines with RBF or Laplacian kernels, on log-scaled, "
+        "trimmed, standardised or ranked columns weighted by random-forest importance. Each member's C and "
+        f"gamma were chosen by the {optimizer_name(recipe.optimizer or _OPTIMIZER)} optimiser "
+        f"({evaluations} evaluations) on the {_FOLDS}-fold cross-validated Brier score, and members were "
+        "weighted by their out-of-fold Brier scores."
     )

@@ -36,7 +36,7 @@ class Member:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """A diagnostic model. `predict`, `predict_proba` and `explain` take a DataFrame or the path of a table."""
+    """A diagnostic model. `predict`, `predict_proba` and `explain` take a DataFrame or a table's path."""
 
     schema: Schema
     classes: tuple[str, ...]  # with two, the positive one is second
@@ -64,7 +64,7 @@ class Model:
 
     @property
     def classes_(self) -> np.ndarray:
-        """The labels in the order of `predict_proba`; whole numbers and True/False are typed as pandas reads them."""
+        """The labels in the order of `predict_proba`, typed as pandas would read them."""
         if set(self.classes) == {"False", "True"}:
             return np.array(self.classes) == "True"
         whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", label) for label in self.classes)
@@ -93,7 +93,7 @@ class Model:
         return f"Probabilities are shifted to a prevalence of {_percent(self.prevalence)}; {sample}."
 
     def at_prevalence(self, prevalence: float | None) -> Self:
-        """The model where this share of patients are cases. Risks and threshold move together, so no label changes."""
+        """The model where this share are cases. Risks and threshold move together, so no label changes."""
         if prevalence is None:
             return self
         if len(self.classes) > 2:

@@ -48,8 +48,8 @@ PUBLISHED = {
         SVMRFE(step="auto", size_svm=(2.0, 1.0)),
         SwarmSVC("gwo", population=10, iterations=20, **_WIDE),  # type: ignore[arg-type]
         5,
-        "Columns were scaled to [0, 1] and ranked by recursive elimination with a linear support vector machine. "
-        "An RBF support vector machine was fitted to the smallest subset with the best cross-validated accuracy.",
+        "Columns were scaled to [0, 1] and ranked by recursive elimination with a linear support vector "
+        "machine. An RBF one was fitted to the smallest subset with the best cross-validated accuracy.",
     ),
     "gwo-svm": PublishedMethod(
         MinMaxScaler(),
@@ -167,8 +167,8 @@ def describe(recipe: Recipe) -> str:
         )
         sentences += [
             PUBLISHED[recipe.method].description,
-            f"{sought} were chosen by the {optimizer_name(search.optimizer)} optimiser (population {search.population}, "
-            f"{budget}) on {search.cv}-fold cross-validated accuracy.",
+            f"{sought} were chosen by the {optimizer_name(search.optimizer)} optimiser "
+            f"(population {search.population}, {budget}) on {search.cv}-fold cross-validated accuracy.",
         ]
     if recipe.max_features is not None:
         sentences.append(f"At most {recipe.max_features} features were used.")

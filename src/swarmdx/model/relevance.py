@@ -1,6 +1,7 @@
 """Which columns the default method uses, and how much each counts."""
 
 import numpy as np
+from scipy.stats import beta, false_discovery_control
 
 from swarmdx.engine.fitness import negative_brier
 from swarmdx.engine.folds import flatten_splits
@@ -19,10 +20,11 @@ _PANEL_ROWS = 600
 def weigh_columns(lesson: Lesson) -> tuple[np.ndarray, np.ndarray]:
     """The columns of X to use, and their random-forest importances."""
     limit = lesson.recipe.max_features
-    columns = np.arange(lesson.X.shape[1])
+    columns, credence = np.arange(lesson.X.shape[1]), np.ones(lesson.X.shape[1])
     if lesson.sources.max() >= MOST_FEATURES:
-        columns = _best(lesson, columns, _separation(lesson.X, lesson.y), MOST_FEATURES)
-    merits = _importances(lesson, columns)
+        separation = _separation(lesson.X, lesson.y)
+        columns, credence = _best(lesson, columns, separation, MOST_FEATURES), _credence(separation, lesson.y)
+    merits = _importances(lesson, columns) * credence[columns]
     if limit is not None and limit < len(np.unique(lesson.sources[columns])):
         columns = _panel(lesson, _best(lesson, columns, merits, 2 * limit + 2), limit)
         merits = _importances(lesson, columns)
@@ -36,6 +38,16 @@ def _separation(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     centred, members = X - X.mean(axis=0), np.eye(y.max() + 1)[y]
     between = (np.square(members.T @ centred) / members.sum(axis=0)[:, None]).sum(axis=0)
     return between / (np.einsum("ij,ij->j", centred, centred) + 1e-300)
+
+
+def _credence(separation: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """Near 1 for a separation beyond chance among so many columns, and near 0 for one that chance explains.
+
+    The best few hundred of many noise columns all look useful to a forest, and would drown a real few.
+    """
+    p_values = beta.sf(separation, y.max() / 2, max(len(y) - y.max() - 1, 1) / 2)
+    credence = np.maximum(1 - false_discovery_control(p_values), 0.05) ** 2
+    return credence / credence.max()
 
 
 def _importances(lesson: Lesson, columns: np.ndarray) -> np.ndarray:

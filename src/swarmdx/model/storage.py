@@ -25,7 +25,7 @@ FORMAT = 1
 MAX_BYTES = 2**30
 MAX_DOCUMENT_BYTES = 2**26
 _DOCUMENT = "model.json"
-_PARTS = {
+_PARTS: dict[str, Any] = {
     "model": Model,
     "encoder": Encoder,
     "member": Member,
@@ -63,7 +63,7 @@ def load_model(path: str | Path) -> Model:
         stream = path.open("rb")
     except OSError as error:
         raise InputError(
-            f"Cannot open the model {path}: {error.strerror}. Give the model.swarmdx that `swarmdx fit` wrote."
+            f"Cannot open the model {path}: {error.strerror}. Give the model.swarmdx that `fit` wrote."
         ) from None
     try:
         with stream, zipfile.ZipFile(stream) as archive:
@@ -83,8 +83,8 @@ def _read_document(archive: zipfile.ZipFile, path: Path) -> dict[str, Any]:
     size = sum(entry.file_size for entry in archive.infolist())
     if size > MAX_BYTES or archive.getinfo(_DOCUMENT).file_size > MAX_DOCUMENT_BYTES:
         raise InputError(
-            f"{path} is too large for a swarmdx model: it unpacks to {size / 2**20:,.0f} MB, and the limit is "
-            f"{MAX_BYTES // 2**20:,} MB, {MAX_DOCUMENT_BYTES // 2**20} MB of it text. Check that it is the right file."
+            f"{path} is too large for a swarmdx model: it unpacks to {size / 2**20:,.0f} MB. The limit is "
+            f"{MAX_BYTES // 2**20:,} MB, {MAX_DOCUMENT_BYTES // 2**20} MB of it text. Is it the right file?"
         )
     document = json.loads(_read(archive, _DOCUMENT))
     if document["product"] != "swarmdx" or document["format"] < 1:

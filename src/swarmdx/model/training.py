@@ -21,7 +21,7 @@ from swarmdx.model.tuning import Lesson, SearchTrace, Tuned
 from swarmdx.tables import Schema
 
 # A model learns from at most this many rows, unless the recipe is exact.
-LEARNING_ROWS = 6000
+LEARNING_ROWS = 10_000
 _CALIBRATION_FOLDS = 5
 
 
@@ -76,8 +76,8 @@ def train(
     schema = schema.subset(columns)
     background = synthetic_background(X[:, columns], schema, rng)
     model = Model(
-        schema, classes, recipe.method, encoder, members, sigmoids, threshold, tuple(shares.tolist()), background,
-        versions=versions(),
+        schema, classes, recipe.method, encoder, members, sigmoids, threshold, tuple(shares.tolist()),
+        background, versions=versions(),
     )  # fmt: skip
     typical = _representative(everyone.y, shares, rng)
     inner = (rows[typical], probabilities[typical])
@@ -127,7 +127,8 @@ def _notes(offered: int, learned: int, lesson: Lesson, tuned: Tuned) -> list[str
         )
     if lesson.search_rows < len(lesson.y):
         notes.append(
-            f"To save time, each search saw about {lesson.search_rows:,} of the training rows. --exact uses them all."
+            f"To save time, each search saw about {lesson.search_rows:,} of the training rows. "
+            "--exact uses them all."
         )
     if not all(search.converged for search in tuned.searches):
         notes.append(

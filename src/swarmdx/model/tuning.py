@@ -12,7 +12,7 @@ from swarmdx.model.fitted import Member
 from swarmdx.model.recipe import Recipe
 
 # Searches see at most this many rows, unless the recipe is exact.
-SEARCH_ROWS = 1500
+SEARCH_ROWS = 2500
 
 
 @dataclass(frozen=True, eq=False)

@@ -53,7 +53,7 @@ def run_baseline(
     seed: int,
     shares: tuple[float, ...] | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Probabilities and predictions for `X_test`. `shares` are the classes' true shares, if X was drawn by class."""
+    """Probabilities and predictions for `X_test`. Give the classes' true `shares` if X was drawn by class."""
     encoder = fit_encoder(X, schema, flag_blanks=True)
     X, X_test = encoder.transform(X), encoder.transform(X_test)
     centres, deviations = X.mean(axis=0), np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), np.inf)
