@@ -1,7 +1,5 @@
 """Whether the 95% interval holds the final model's true AUC, with the real pipeline."""
 
-import os
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,7 +9,7 @@ from swarmdx import study
 
 PATIENTS, COLUMNS, POPULATION = 120, 9, 20_000
 SEPARATIONS = (0, 0.75, 1.5, 2.5)  # the best possible AUCs are 0.50, 0.70, 0.86 and 0.96
-STUDIES = int(os.environ.get("SWARMDX_COVERAGE_STUDIES", 40))  # at each separation
+STUDIES = 100  # at each separation
 
 
 def draw(n, separation, rng):

@@ -16,7 +16,8 @@ def _youden(risks: np.ndarray, cases: np.ndarray) -> float:
     """The index is smoothed on the logit scale first, since its raw peak jumps about in a small sample."""
     risks = risks.clip(1e-9, 1 - 1e-9)
     logits = np.log(risks / (1 - risks))
-    cuts = np.linspace(*np.quantile(logits, [0.001, 0.999]), 201)
+    low, high = np.quantile(logits, [0.001, 0.999])
+    cuts = np.linspace(low, high, 201)
     spread = np.sqrt((logits[cases].var() + logits[~cases].var()) / 2)
     width = max(spread * min(cases.sum(), (~cases).sum()) ** -0.2, 1e-9)
     above = [np.tanh((logits[rows] - cuts[:, None]) / width).mean(axis=1) for rows in (cases, ~cases)]

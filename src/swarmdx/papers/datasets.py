@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 import pooch
-from python_calamine import CalamineError
 from sklearn.datasets import load_breast_cancer
 
 from swarmdx.errors import InputError
+from swarmdx.tables import read_table
 
 UCI = "https://archive.ics.uci.edu/ml/machine-learning-databases"
 # Each file's address and SHA-256. No hash has been published for the workbook, so its classes are counted.
@@ -88,9 +88,9 @@ def breast_tissue() -> Sample:
     """Breast Tissue impedance: carcinoma, fibro-adenoma and mastopathy against the three normal tissues."""
     path = fetch("BreastTissue.xls")
     try:
-        table = pd.read_excel(path, sheet_name="Data", engine="calamine")
+        table = read_table(path, sheet="Data")
         sample = _sample(table.drop(columns=["Case #", "Class"]), table["Class"].isin(["car", "fad", "mas"]))
-    except (CalamineError, OSError, KeyError, ValueError) as error:
+    except (KeyError, ValueError) as error:
         raise _not_the_published_file(path) from error
     if table["Class"].value_counts().to_dict() != TISSUE_CLASSES or not np.isfinite(sample.X).all():
         raise _not_the_published_file(path)
