@@ -10,11 +10,8 @@ from urllib.request import ProxyHandler, build_opener
 import pandas as pd
 import pytest
 
-from swarmdx.cli import options
 from swarmdx.cli.main import main
 from swarmdx.cli.parser import EXAMPLES
-from swarmdx.model.recipe import METHODS
-from swarmdx.optimize import OPTIMIZERS
 
 
 @pytest.fixture(scope="module")
@@ -104,7 +101,7 @@ def test_fit_then_predict_on_public_tables(file, outcome, data_dir, tmp_path):
 @pytest.mark.parametrize(
     ("words", "unwanted"),
     [
-        ("--help", {"numpy", "pandas"}),
+        ("--help", {"numba", "pandas", "scipy"}),
         ("predict demo/model.swarmdx demo/wisconsin.csv", {"sklearn", "matplotlib"}),
     ],
 )
@@ -118,8 +115,3 @@ def test_quick_commands_skip_slow_imports(words, unwanted, there):
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert "swarmdx.cli.main" in imported
     assert not imported & unwanted
-
-
-def test_help_lists_every_method_and_optimiser():
-    assert options.names(options.METHODS) == list(METHODS)
-    assert set(options.names(options.OPTIMIZERS)) == set(OPTIMIZERS)

@@ -5,10 +5,12 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, TypeVar
 
+from swarmdx import optimize
+from swarmdx.model import recipe
+
 Settings = TypeVar("Settings")
 
-METHODS = "auto, pawoa-svm, rfe-gwo-svc, gwo-svm, bewoa-knn, pso-fwsvm"
-OPTIMIZERS = "gwo, woa, pawoa, ewoa, pso, apso, ga, cuckoo, bee, firefly, random"
+METHODS, OPTIMIZERS = ", ".join(recipe.METHODS), ", ".join(optimize.OPTIMIZERS)
 
 
 def names(text: str) -> list[str]:

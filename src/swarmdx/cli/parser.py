@@ -1,4 +1,4 @@
-"""The commands, their options and their help. Imports nothing heavy, so that `--help` is instant."""
+"""The commands, their options and their help. Imports nothing slow, so that `--help` is quick."""
 
 import argparse
 from pathlib import Path

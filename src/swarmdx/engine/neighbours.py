@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmdx.engine.compiler import compiled
+from swarmdx.engine.compiler import compiled, inlined
 from swarmdx.engine.distances import BLOCK, all_columns, fill_distances, pack, single_precision
 from swarmdx.engine.folds import Folds
 from swarmdx.engine.simd import LANES, aligned, any_lane, full_like, load, store, where
 from swarmdx.engine.threads import share_out
 
 # Training rows taken at once: their distances to one block of test rows stay in the fastest cache.
-_CHUNK = 32
+_CHUNK = 64
 
 
 class _Scratch(NamedTuple):
@@ -109,15 +109,28 @@ def _vote(
                     for row in range(len(chunk)):
                         hits[count] = row
                         count += any_lane(load(distances, (row, lane)) < limit)
-                    for hit in range(count):
-                        distance = carried = load(distances, (hits[hit], lane))
-                        label = full_like(classes, labels[first + hits[hit]])
-                        for rank in range(k):
-                            held, held_label = load(nearest, (rank, lane)), load(classes, (rank, lane))
-                            nearer = distance < held
-                            store(nearest, (rank, lane), where(nearer, carried, held))
-                            store(classes, (rank, lane), where(nearer, label, held_label))
-                            carried, label = where(nearer, held, carried), where(nearer, held_label, label)
+                    _insert(scratch, labels[first:], lane, count)
             for rank in range(min(k, len(train))):
                 for test in range(tests):
                     votes[mask, start + block * BLOCK + test, int(classes[rank, test])] += 1
+
+
+@inlined
+def _insert(scratch: _Scratch, labels: np.ndarray, lane: int, count: int) -> None:
+    """Merge the hits into each lane's nearest. They go two at a time, which halves the loads and stores."""
+    distances, nearest, classes, hits = scratch
+    for hit in range(0, count, 2):
+        one, two = hits[hit], hits[min(hit + 1, count - 1)]
+        first = carried_first = load(distances, (one, lane))
+        second = carried_second = load(distances, (two, lane)) + (np.inf if one == two else 0.0)
+        label_first, label_second = full_like(classes, labels[one]), full_like(classes, labels[two])
+        for rank in range(len(nearest)):
+            held, label = load(nearest, (rank, lane)), load(classes, (rank, lane))
+            nearer = first < held
+            held, carried_first = min(held, carried_first), max(held, carried_first)
+            label, label_first = where(nearer, label_first, label), where(nearer, label, label_first)
+            nearer = second < held
+            held, carried_second = min(held, carried_second), max(held, carried_second)
+            label, label_second = where(nearer, label_second, label), where(nearer, label, label_second)
+            store(nearest, (rank, lane), held)
+            store(classes, (rank, lane), label)

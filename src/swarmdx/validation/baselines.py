@@ -56,7 +56,7 @@ def run_baseline(
     """Probabilities and predictions for `X_test`. Give the classes' true `shares` if X was drawn by class."""
     encoder = fit_encoder(X, schema, flag_blanks=True)
     X, X_test = encoder.transform(X), encoder.transform(X_test)
-    centres, deviations = X.mean(axis=0), np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), np.inf)
+    centres, deviations = X.mean(axis=0), np.where(np.ptp(X, axis=0) > 1e-100, X.std(axis=0), np.inf)
     X, X_test = (X - centres) / deviations, (X_test - centres) / deviations
     inner, outer = _LEARNERS[name](X, y, stratified_folds(y, groups, 5, seed), X_test, seed)
     if shares is not None:
