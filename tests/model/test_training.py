@@ -6,7 +6,7 @@ from sklearn.metrics import roc_auc_score
 from swarmdx import InputError
 from swarmdx.engine.pairs import winners
 from swarmdx.model import training, tuning
-from swarmdx.model.encoding import fit_encoder
+from swarmdx.model.encoding import fit_encoder, order_by_content
 from swarmdx.model.methods import PUBLISHED, describe, paper_pipeline
 from swarmdx.model.recipe import METHODS, Recipe
 from swarmdx.model.scaling import Scalings
@@ -29,7 +29,7 @@ def patients(n, columns=6, seed=0, offset=0.0):
 
 
 def train(X, y, schema=None, groups=None, **recipe):
-    classes = tuple("abc"[: y.max() + 1])
+    classes = tuple("abcdef"[: y.max() + 1])
     return training.train(X, y, groups, schema or Schema(numbers(X.shape[1])), classes, Recipe(**recipe), 0)
 
 
@@ -43,7 +43,7 @@ def test_every_method_learns_calibrated_risks(method):
     risks = risks_of(train(X, y, method=method, evaluations=120), new)
     assert roc_auc_score(outcome, risks) > roc_auc_score(outcome, truth) - 0.06
     assert np.abs(risks - truth).mean() < 0.12
-    assert describe(Recipe(method)).endswith(".")
+    assert ("RBF" in describe(Recipe(method), 6)) == (method != "bewoa-knn")
 
 
 @pytest.mark.parametrize("method", METHODS)
@@ -63,6 +63,7 @@ def test_panels_keep_whole_features_with_three_classes(method):
 @pytest.mark.parametrize("method", PUBLISHED)
 def test_a_frozen_method_predicts_as_its_pipeline(method):
     (X, y, _), (new, _, _) = patients(150), patients(200, seed=1)
+    X, new = X[:, order_by_content(X)], new[:, order_by_content(X)]
     trained = train(X, y, method=method, evaluations=60)
     cv = training.stratified_folds(y, None, PUBLISHED[method].folds, 0)
     pipeline = paper_pipeline(method, cv=cv, random_state=0, iterations=None, max_evaluations=60).fit(X, y)
@@ -70,6 +71,15 @@ def test_a_frozen_method_predicts_as_its_pipeline(method):
         np.mean(winners(trained.model.members[0].scores(new[:, trained.columns])) == pipeline.predict(new))
         > 0.99
     )
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_order_of_the_columns_changes_nothing(method):
+    X, y, _ = patients(100)
+    first, second = (
+        risks_of(train(each, y, method=method, evaluations=60), each) for each in (X, X[:, ::-1])
+    )
+    assert np.array_equal(first, second)
 
 
 def test_a_panel_passes_over_a_copy():
@@ -86,8 +96,17 @@ def test_a_few_signals_among_thousands_of_columns():
 
 
 def test_wide_noise_gives_risks_near_the_prevalence():
-    X, new = np.random.default_rng(0).normal(size=(2, 80, 3000))
-    assert np.abs(risks_of(train(X, np.arange(80) % 2), new) - 0.5).mean() < 0.1
+    tables = np.random.default_rng(0).normal(size=(8, 2, 80, 3000))
+    assert np.mean([np.abs(risks_of(train(X, np.arange(80) % 2), new) - 0.5) for X, new in tables]) < 0.07
+
+
+def test_six_small_classes_are_not_underconfident():
+    rng, y = np.random.default_rng(0), np.arange(1320) % 6
+    X = 2.5 * np.eye(6)[y] + rng.normal(size=(1320, 6))
+    probabilities = train(X[:120], y[:120]).model.probabilities(X[120:])
+    assert probabilities.max(axis=1).mean() == pytest.approx(
+        np.mean(probabilities.argmax(axis=1) == y[120:]), abs=0.06
+    )
 
 
 @pytest.mark.parametrize("recipe", [{"undersample": True}, {}])
@@ -131,9 +150,9 @@ def test_encoding_worked_by_hand():
     X = np.array([[1, 0], [2, 0], [9, 1], [np.nan, 2]], dtype=float)
     encoder = fit_encoder(X, Schema((*numbers(1), PAIN)), flag_blanks=False)
     new = np.array([[np.nan, 1], [5, np.nan], [5, 3]])
-    assert encoder.transform(new).tolist() == [[2, 0, 1, 0], [5, 0.5, 0.25, 0.25], [5, 0, 0, 0]]
+    assert encoder.transform(new).tolist() == [[0, 1, 0, 2], [0.5, 0.25, 0.25, 5], [0, 0, 0, 5]]
     flagged = fit_encoder(np.tile(X, (5, 1)), Schema((*numbers(1), PAIN)), flag_blanks=True)
-    assert flagged.transform(new)[:, 1].tolist() == [1, 0, 0]
+    assert flagged.transform(new)[:, -1].tolist() == [1, 0, 0]
 
 
 def test_scalings():

@@ -37,10 +37,11 @@ def winners(scores: np.ndarray) -> np.ndarray:
     return class_totals(scores <= 0, scores > 0).argmax(axis=-1)
 
 
-def pair_probabilities(scores: np.ndarray, sigmoids: np.ndarray) -> np.ndarray:
+def pair_probabilities(scores: np.ndarray, sigmoids: np.ndarray, sharpness: float = 1.0) -> np.ndarray:
     """Class probabilities (rows, classes), given a (slope, intercept) row in `sigmoids` for each pair.
 
-    Several classes are coupled by the second method of Wu, Lin and Weng (2004).
+    Several classes are coupled by the second method of Wu, Lin and Weng (2004), then raised to the
+    power `sharpness`.
     """
     second_wins = 1 / (1 + np.exp(-np.clip(scores * sigmoids[:, 0] + sigmoids[:, 1], -30, 30)))
     n_classes = class_count(scores)
@@ -51,5 +52,5 @@ def pair_probabilities(scores: np.ndarray, sigmoids: np.ndarray) -> np.ndarray:
     system[:, first, second] = system[:, second, first] = -second_wins * (1 - second_wins)
     system[:, range(n_classes), range(n_classes)] = class_totals(second_wins**2, (1 - second_wins) ** 2)
     system[:, -1, -1] = 0
-    coupled = np.linalg.solve(system, np.eye(n_classes + 1)[-1])[:, :-1].clip(1e-13, None)
+    coupled = np.linalg.solve(system, np.eye(n_classes + 1)[-1])[:, :-1].clip(1e-13, None) ** sharpness
     return coupled / coupled.sum(axis=1, keepdims=True)

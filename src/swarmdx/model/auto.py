@@ -95,16 +95,20 @@ def _look(lesson: Lesson) -> Iterator[tuple[View, np.ndarray, Scaler, np.ndarray
         )
 
 
-def describe(recipe: Recipe) -> str:
+def describe(recipe: Recipe, n_features: int) -> str:
     """The method, as sentences for a paper."""
+    sentences = ["Columns with frequent blanks also got a missing-value indicator."]
+    if n_features > MOST_FEATURES:
+        sentences.append(f"The {MOST_FEATURES} features that best separated the class means were kept.")
+    if recipe.max_features:
+        sentences.append("The panel was built by forward selection.")
     evaluations = recipe.budget(len(VIEWS)).get("max_evaluations", _POPULATION * (_ITERATIONS + 1))
-    panel = " The panel was built by forward selection." if recipe.max_features else ""
-    return (
-        f"Columns with frequent blanks also got a missing-value indicator. Of more than {MOST_FEATURES} "
-        f"features, those that best separated the class means were kept.{panel} The model was a committee of "
-        f"{len(VIEWS)} class-weighted support vector machines with RBF or Laplacian kernels, on log-scaled, "
-        "trimmed, standardised or ranked columns weighted by random-forest importance. Each member's C and "
-        f"gamma were chosen by the {optimizer_name(recipe.optimizer or _OPTIMIZER)} optimiser "
-        f"({evaluations} evaluations) on the {_FOLDS}-fold cross-validated Brier score, and members were "
-        "weighted by their out-of-fold Brier scores."
+    optimizer = optimizer_name(recipe.optimizer or _OPTIMIZER)
+    sentences.append(
+        f"The model was a committee of {len(VIEWS)} class-weighted support vector machines with RBF or "
+        "Laplacian kernels, on log-scaled, trimmed, standardised or ranked columns weighted by random-forest "
+        f"importance. Each member's C and gamma were chosen by the {optimizer} optimiser "
+        f"({evaluations} evaluations) on the {_FOLDS}-fold cross-validated Brier score, and members "
+        "were weighted by their out-of-fold Brier scores."
     )
+    return " ".join(sentences)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from swarmdx.tables import Schema
+from swarmdx.tables.schema import NUMBER
 
 _ROWS = 32
 
@@ -12,5 +13,5 @@ def synthetic_background(X: np.ndarray, schema: Schema, rng: np.random.Generator
     ordered = np.sort(X, axis=0)
     places = (np.arange(_ROWS) + 0.5) * len(X) / _ROWS
     below, above = (ordered[(places + shift).astype(np.intp).clip(0, len(X) - 1)] for shift in (-0.5, 0.5))
-    numeric = np.array([column.kind == "number" for column in schema.columns])
+    numeric = np.array([column.kind == NUMBER for column in schema.columns])
     return rng.permuted(np.where(numeric, below / 2 + above / 2, below), axis=0)

@@ -13,6 +13,7 @@ from swarmdx.engine.sigmoid import fit_pair_sigmoids
 class Calibration(NamedTuple):
     weights: np.ndarray  # (members, pairs)
     sigmoids: np.ndarray  # (pairs, 2)
+    sharpness: float
     probabilities: np.ndarray  # of the scored rows
 
 
@@ -29,4 +30,17 @@ def calibrate(scores: np.ndarray, y: np.ndarray, shares: np.ndarray) -> Calibrat
     first, second = class_pairs(len(shares)).T
     surplus = np.log(counts / shares)
     sigmoids[:, 1] -= surplus[second] - surplus[first]
-    return Calibration(weights, sigmoids, pair_probabilities(combined, sigmoids))
+    sharpness = 1.0 if len(shares) == 2 else _sharpness(combined, sigmoids, y, (shares / counts)[y])
+    return Calibration(weights, sigmoids, sharpness, pair_probabilities(combined, sigmoids, sharpness))
+
+
+def _sharpness(scores: np.ndarray, sigmoids: np.ndarray, y: np.ndarray, row_weights: np.ndarray) -> float:
+    """Every pair's sigmoid leaves a little doubt, and with many classes that adds up to too much."""
+    # As in Platt scaling, one row's worth of doubt keeps separable classes from becoming certain.
+    targets = np.eye(y.max() + 1)[y] + 1 / (len(y) * (y.max() + 1))
+    powers = np.geomspace(0.7, 3, 16)
+    fits = [
+        row_weights @ (targets * np.log(pair_probabilities(scores, sigmoids, power))).sum(axis=1)
+        for power in powers
+    ]
+    return float(powers[np.argmax(fits)])

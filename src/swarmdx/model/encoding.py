@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from swarmdx.tables import Schema
+from swarmdx.tables.schema import NUMBER
 
 VALUE, IS_BLANK = -1, -2
 # A blank gets a column of its own when at least this many training rows, and this share of them, have it.
@@ -39,14 +40,19 @@ def fit_encoder(X: np.ndarray, schema: Schema, *, flag_blanks: bool) -> Encoder:
         flag_blanks & (len(X) - present >= max(_FLAGGED_BLANKS, _FLAGGED_SHARE * len(X))) & (present > 0)
     )
     outputs = []
-    for source, column in enumerate(schema.columns):
-        if column.kind == "number":
+    for source in order_by_content(X):
+        if schema.columns[source].kind == NUMBER:
             outputs.append((source, VALUE, medians[source]))
         else:
             outputs += [(source, *level) for level in _levels(ordered[: present[source], source])]
         if flagged[source]:
             outputs.append((source, IS_BLANK, 1.0))
     return Encoder(*map(np.array, zip(*outputs, strict=True)))
+
+
+def order_by_content(X: np.ndarray) -> np.ndarray:
+    """An order of the columns that their names and places do not affect, so that neither changes a result."""
+    return np.argsort(np.nansum(X * np.linspace(1, 2, len(X))[:, None], axis=0), kind="stable")
 
 
 def _levels(codes: np.ndarray) -> Iterator[tuple[int, float]]:

@@ -44,6 +44,7 @@ class Model:
     encoder: Encoder
     members: tuple[Member, ...]
     sigmoids: np.ndarray  # (pairs, 2): from the committee's scores to risks at the training prevalence
+    sharpness: float  # with several classes, the power to which their probabilities are raised
     training_threshold: float | None  # None with several classes
     training_shares: tuple[float, ...]
     background: np.ndarray
@@ -111,7 +112,7 @@ class Model:
             self.encoder.transform(X[start : start + size]) for start in range(0, max(len(X), 1), size)
         )
         scores = [np.sum([member.scores(rows) for member in self.members], axis=0) for rows in batches]
-        probabilities = pair_probabilities(np.concatenate(scores), self.sigmoids)
+        probabilities = pair_probabilities(np.concatenate(scores), self.sigmoids, self.sharpness)
         if self.prevalence is None:
             return probabilities
         risks = self._shifted(probabilities[:, 1])

@@ -150,7 +150,7 @@ def _search_step(pipeline: Pipeline) -> Any:
     return next(step for _, step in pipeline.steps if hasattr(step, "optimizer"))
 
 
-def describe(recipe: Recipe) -> str:
+def describe(recipe: Recipe, n_features: int) -> str:
     """The method, as sentences for a paper."""
     sentences = ["Missing numbers were replaced by the training median, and categories were one-hot encoded."]
     if recipe.undersample:
@@ -158,7 +158,7 @@ def describe(recipe: Recipe) -> str:
             "The larger classes were randomly undersampled for training, but not for calibration."
         )
     if recipe.method == "auto":
-        sentences.append(auto.describe(recipe))
+        sentences.append(auto.describe(recipe, n_features))
     else:
         search = _search_step(paper_pipeline(recipe.method, optimizer=recipe.optimizer))
         sought = "Features" if isinstance(search, SwarmSelector) else "C and gamma, on log scales,"

@@ -21,16 +21,15 @@ def weigh_columns(lesson: Lesson) -> tuple[np.ndarray, np.ndarray]:
     """The columns of X to use, and their random-forest importances."""
     limit = lesson.recipe.max_features
     columns, credence = np.arange(lesson.X.shape[1]), np.ones(lesson.X.shape[1])
-    if lesson.sources.max() >= MOST_FEATURES:
+    if lesson.features.max() >= MOST_FEATURES:
         separation = _separation(lesson.X, lesson.y)
         columns, credence = _best(lesson, columns, separation, MOST_FEATURES), _credence(separation, lesson.y)
     merits = _importances(lesson, columns) * credence[columns]
-    if limit is not None and limit < len(np.unique(lesson.sources[columns])):
+    if limit is not None and limit < len(np.unique(lesson.features[columns])):
         columns = _panel(lesson, _best(lesson, columns, merits, 2 * limit + 2), limit)
         merits = _importances(lesson, columns)
     # A column that the user insists on must count, even where the forest ignores it.
-    kept = np.isin(lesson.sources[columns], lesson.recipe.keep)
-    return columns, np.maximum(merits, kept * merits.mean() / 4)
+    return columns, np.maximum(merits, lesson.kept[columns] * merits.mean() / 4)
 
 
 def _separation(X: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -56,8 +55,8 @@ def _importances(lesson: Lesson, columns: np.ndarray) -> np.ndarray:
 
 def _best(lesson: Lesson, columns: np.ndarray, merits: np.ndarray, count: int) -> np.ndarray:
     """The columns of the `count` features with most merit, those to keep coming first."""
-    features, feature_of = np.unique(lesson.sources[columns], return_inverse=True)
-    totals = np.where(np.isin(features, lesson.recipe.keep), np.inf, np.bincount(feature_of, merits))
+    feature_of = np.unique(lesson.features[columns], return_inverse=True)[1]
+    totals = np.bincount(feature_of, np.where(lesson.kept[columns], np.inf, merits))
     chosen = np.argsort(-totals, kind="stable")[: max(count, len(lesson.recipe.keep))]
     return columns[np.isin(feature_of, chosen)]
 
@@ -65,12 +64,12 @@ def _best(lesson: Lesson, columns: np.ndarray, merits: np.ndarray, count: int) -
 def _panel(lesson: Lesson, columns: np.ndarray, size: int) -> np.ndarray:
     """Add the feature that most helps a cross-validated SVM, one at a time, so that none repeats another."""
     lesson = lesson.on(subsample(lesson.y, _PANEL_ROWS, np.random.default_rng(lesson.seed)))
-    X, sources = lesson.X[:, columns], lesson.sources[columns]
+    X, features = lesson.X[:, columns], lesson.features[columns]
     X, folds = Scalings(X).log.transform(X), flatten_splits(lesson.splits(5), len(X))
     engine = CrossValidatedSVM(X, lesson.y, folds, class_weight="balanced", share_distances=False)
-    chosen = np.isin(sources, lesson.recipe.keep)
+    chosen = lesson.kept[columns]
     for _ in range(size - len(set(lesson.recipe.keep))):
-        masks = chosen | (sources == np.unique(sources[~chosen])[:, None])
+        masks = chosen | (features == np.unique(features[~chosen])[:, None])
         gammas = untuned_gamma(masks @ X.var(axis=0)) / 2
         decisions = engine.solve(np.ones(len(masks)), gammas, masks).decisions
         chosen = masks[negative_brier(decisions, lesson.y, folds).mean(axis=1).argmax()]

@@ -30,6 +30,7 @@ def check_model(model: Any) -> None:
     )
     shares = (*model.training_shares, model.training_threshold, model.prevalence)
     _require(all(share is None or 0 < share < 1 for share in shares) and None not in model.training_shares)
+    _require(0 < model.sharpness < 10)
     _numbers(model.sigmoids, classes * (classes - 1) // 2, 2)
     _require(isinstance(model.background, np.ndarray) and model.background.dtype.kind == "f")
     _numbers(np.nan_to_num(model.background, posinf=np.inf, neginf=-np.inf), None, columns)

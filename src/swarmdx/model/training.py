@@ -56,12 +56,16 @@ def train(
     rows = np.arange(len(y)) if recipe.exact else subsample(y, LEARNING_ROWS, rng)
     encoder = fit_encoder(X[rows], schema, flag_blanks=recipe.method == "auto")
     groups = None if groups is None else groups[rows]
-    everyone = Lesson(encoder.transform(X[rows]), y[rows], groups, encoder.sources, recipe, seed, n_jobs)
+    features, kept = (
+        np.cumsum(np.diff(encoder.sources, prepend=-1) != 0) - 1,
+        np.isin(encoder.sources, recipe.keep),
+    )
+    everyone = Lesson(encoder.transform(X[rows]), y[rows], groups, features, kept, recipe, seed, n_jobs)
     taught = undersample(everyone.y, rng) if recipe.undersample else np.arange(len(rows))
     lesson = everyone.on(taught)
     tuned = tune(lesson)
 
-    weights, sigmoids, probabilities = calibrate(
+    weights, sigmoids, sharpness, probabilities = calibrate(
         _out_of_fold_scores(tuned, everyone, taught), everyone.y, shares
     )
     threshold = (
@@ -76,8 +80,8 @@ def train(
     schema = schema.subset(columns)
     background = synthetic_background(X[:, columns], schema, rng)
     model = Model(
-        schema, classes, recipe.method, encoder, members, sigmoids, threshold, tuple(shares.tolist()),
-        background, versions=versions(),
+        schema, classes, recipe.method, encoder, members, sigmoids, sharpness, threshold,
+        tuple(shares.tolist()), background, versions=versions(),
     )  # fmt: skip
     typical = _representative(everyone.y, shares, rng)
     inner = (rows[typical], probabilities[typical])

@@ -10,6 +10,7 @@ from swarmdx.engine.folds import Split
 from swarmdx.estimators.splits import stratified_folds
 from swarmdx.model.fitted import Member
 from swarmdx.model.recipe import Recipe
+from swarmdx.optimize import make_optimizer
 
 # Searches see at most this many rows, unless the recipe is exact.
 SEARCH_ROWS = 2500
@@ -22,7 +23,8 @@ class Lesson:
     X: np.ndarray
     y: np.ndarray
     groups: np.ndarray | None
-    sources: np.ndarray  # the table's column behind each column of X
+    features: np.ndarray  # for each column of X, from 0 upwards: a category's columns share a number
+    kept: np.ndarray  # for each column of X, whether the recipe keeps it
     recipe: Recipe
     seed: int
     n_jobs: int | None
@@ -34,8 +36,8 @@ class Lesson:
     @property
     def limits(self) -> dict[str, Any]:
         """The recipe's panel, as keywords for a selector."""
-        keep = np.flatnonzero(np.isin(self.sources, self.recipe.keep)).tolist()
-        return {"feature_groups": self.sources, "max_features": self.recipe.max_features, "keep": keep}
+        keep = np.flatnonzero(self.kept).tolist()
+        return {"feature_groups": self.features, "max_features": self.recipe.max_features, "keep": keep}
 
     def on(self, rows: np.ndarray) -> Self:
         """The same lesson with only these rows."""
@@ -64,7 +66,7 @@ class SearchTrace:
 
 
 def optimizer_name(optimizer: Any) -> str:
-    return optimizer if isinstance(optimizer, str) else type(optimizer).__name__
+    return type(make_optimizer(optimizer)).__name__
 
 
 def trace_of(name: str, search: Any) -> SearchTrace:

@@ -50,7 +50,7 @@ def study_results(
         **evidence(done.model, bootstrap, dataset.classes, plan.prevalence),
         "baselines": {name: performance(each, bootstrap).metrics for name, each in done.baselines.items()},
         "differences": {name: differences(done.model, each) for name, each in done.baselines.items()},
-        "model": describe_model(model) | _describe_recipe(recipe),
+        "model": describe_model(model) | _describe_recipe(recipe, dataset.X.shape[1]),
         "warnings": study_warnings(dataset),
         "approximations": approximations(done.folds, done.final.notes),
         "validation": describe_plan(plan) | {"thresholds": [fold.threshold for fold in done.folds]},
@@ -100,11 +100,11 @@ def approximations(folds: list[FoldResult], final_notes: list[str]) -> list[str]
     return list(distinct.values())
 
 
-def _describe_recipe(recipe: Recipe) -> dict[str, Any]:
+def _describe_recipe(recipe: Recipe, n_features: int) -> dict[str, Any]:
     return {
         "required_sensitivity": recipe.sensitivity,
         "undersample": recipe.undersample,
-        "description": describe(recipe),
+        "description": describe(recipe, n_features),
     }
 
 

@@ -91,7 +91,7 @@ def write_folder(
 
 def json_text(data: Any) -> str:
     """Strict JSON: NumPy values become plain ones, and NaN and infinity become null."""
-    return json.dumps(plain(data), indent=1, ensure_ascii=False, allow_nan=False) + "\n"
+    return json.dumps(plain(data), indent=1, allow_nan=False) + "\n"
 
 
 def plain(data: Any) -> Any:
