@@ -50,13 +50,18 @@ def shared_study(name, **options):
     return study(FOLDER / file, **reading, **options)
 
 
+def core_ratio(name, repeats):
+    (one, alone), (two, together) = (timed(partial(shared_study, name, jobs=n), repeats) for n in (1, 2))
+    assert alone.predictions.equals(together.predictions)
+    return one / two
+
+
 def cores():
-    ratios = {}
-    for name in ("WDBC", "Pima", "CTG"):
-        (one, alone), (two, together) = (timed(partial(shared_study, name, jobs=jobs), 3) for jobs in (1, 2))
-        assert alone.predictions.equals(together.predictions)
-        ratios[name] = one / two
-    yield summary("`study` on 2 cores, against 1", ratios, 1.7)
+    shared_study("Coimbra")  # loads the compiled code
+    larger = {name: core_ratio(name, 1) for name in ("CTG", "Hypothyroid", "DiaHealth")}
+    small = {name: core_ratio(name, 3) for name in ("Coimbra", "WDBC", "Pima")}
+    yield summary("`study` on 2 cores against 1, over 2,000 rows", larger, 1.7)
+    yield summary("The same, under 1,000 rows", small, 1.7)
 
 
 def prediction():
@@ -80,6 +85,14 @@ def prediction():
     slow = timed(partial(peer.decision_function, np.resize(vectors, (len(rows), vectors.shape[1]))))[0]
     yield Row(
         "A saved model on 100,000 rows, against `SVC`", slow / fast, 5, f"{len(vectors):,} support vectors"
+    )
+    with TemporaryDirectory() as folder:
+        paths = Path(folder, "model.swarmdx"), Path(folder, "new.csv")
+        model.save(paths[0])
+        rows.round(3).to_csv(paths[1], index=False)
+        whole = timed(partial(run_python, "-m", "swarmdx", "predict", *paths), 3)[0]
+    yield Row(
+        "The whole `swarmdx predict` on those rows, against that call", slow / whole, None, f"{whole:.1f} s"
     )
 
 
