@@ -10,7 +10,7 @@ from mealpy import GWO, FloatVar
 from sklearn.model_selection import cross_val_score
 from sklearn.svm import SVC
 from tables import FOLDER, TABLES, standardised
-from timing import Row, run_python, summary, timed
+from timing import Row, peak_megabytes, run_python, summary, timed
 
 from swarmdx import SwarmSVC, load_model, study
 
@@ -116,7 +116,7 @@ def scale():
             table, out = Path(folder, "table.csv"), Path(folder, "out")
             planted(rows, columns).to_csv(table, index=False)
             seconds, peak = timed(
-                partial(run_python, "-m", "swarmdx", "fit", table, "--target", "y", "--out", out)
+                partial(peak_megabytes, "-m", "swarmdx", "fit", table, "--target", "y", "--out", out)
             )
             auc = load_model(out).metrics["auc"]["value"]
         assert peak < 4096

@@ -1,6 +1,5 @@
 """Timing calls and whole processes, and one row of the results."""
 
-import os
 import subprocess
 import sys
 import time
@@ -44,8 +43,15 @@ def timed(call, repeats=1):
 
 
 def run_python(*arguments):
-    """Run a fresh interpreter, and return its peak memory in MB."""
-    process = subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, f"{arguments} failed"
-    return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, check=True).stdout
+
+
+def peak_megabytes(*arguments):
+    """Run Python under a small parent, because a child's peak memory starts from its parent's."""
+    parent = (
+        "import resource, subprocess, sys; subprocess.run([sys.executable, *sys.argv[1:]], check=True); "
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    return int(run_python("-c", parent, *arguments).split()[-1]) / (
+        2**20 if sys.platform == "darwin" else 2**10
+    )

@@ -36,9 +36,10 @@ def test_neighbour_votes(rng, n, k, folds):
             assert found[test] / k == pytest.approx(model.predict_proba(X[test][:, mask]))
 
 
-def test_of_equally_near_rows_the_first_wins():
-    stored, labels = np.array([[1.0], [-1.0], [1.0], [0.0]]), np.array([2, 1, 1, 0])
-    assert neighbour_votes(stored, labels, 2, np.zeros((1, 1))).tolist() == [[1, 0, 1]]
+def test_of_equally_near_rows_the_first_wins(rng):
+    (stored, X), labels = rng.integers(4, size=(2, 200, 3)).astype(float), rng.integers(3, size=200)
+    nearest = np.argsort(cdist(X, stored), axis=1, kind="stable")[:, :7]
+    assert np.array_equal(neighbour_votes(stored, labels, 7, X), np.eye(3)[labels[nearest]].sum(axis=1))
 
 
 def test_forest_matches_scikit_learns():

@@ -65,6 +65,8 @@ def test_a_frozen_method_predicts_as_its_pipeline(method):
     (X, y, _), (new, _, _) = patients(150), patients(200, seed=1)
     X, new = X[:, order_by_content(X)], new[:, order_by_content(X)]
     trained = train(X, y, method=method, evaluations=60)
+    order = np.random.default_rng(0).permutation(len(y))
+    X, y = X[order], y[order]
     cv = training.stratified_folds(y, None, PUBLISHED[method].folds, 0)
     pipeline = paper_pipeline(method, cv=cv, random_state=0, iterations=None, max_evaluations=60).fit(X, y)
     assert (
@@ -137,13 +139,20 @@ def test_the_background_holds_no_patient():
 
 
 def test_thresholds():
+    def threshold(risks, y, sensitivity=None):
+        return choose_threshold(np.column_stack([1 - risks, risks]), y, sensitivity)
+
     # For two normal classes of equal spread, Youden's index peaks midway between their means.
-    cases = np.arange(20_000) < 2000
-    logits = np.random.default_rng(0).normal(size=20_000) + np.where(cases, -1, -3)
-    assert choose_threshold(1 / (1 + np.exp(-logits)), cases, None) == pytest.approx(
-        1 / (1 + np.exp(2)), abs=0.01
-    )
-    assert choose_threshold(np.arange(1, 40) / 100, np.ones(39, bool), 0.95) == 0.02
+    y = (np.arange(20_000) < 2000).astype(int)
+    logits = np.random.default_rng(0).normal(size=20_000) + 2 * y - 3
+    assert threshold(1 / (1 + np.exp(-logits)), y) == pytest.approx(1 / (1 + np.exp(2)), abs=0.01)
+    assert threshold(np.arange(1, 40) / 100, np.ones(39), 0.95) == 0.02
+
+
+def test_neighbours_are_not_misled_by_a_table_sorted_by_class():
+    X, y, _ = patients(600, 2)
+    X, y = (X > 0)[np.argsort(y)] * 1.0, np.sort(y)
+    assert roc_auc_score(y, risks_of(train(X, y, method="bewoa-knn", evaluations=60), X)) > 0.7
 
 
 def test_encoding_worked_by_hand():

@@ -95,13 +95,11 @@ class SVMRFE(SupervisedSelector):
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Rank the features and choose how many to keep. Rows of one group share a fold."""
         check_choice("kernel", self.kernel, ("linear", "rbf"))
-        for name, value in zip(
-            ("C", "gamma", "size_svm's C", "size_svm's gamma"),
-            (self.C, self.gamma, *(self.size_svm or ())),
-            strict=False,
-        ):
-            if value is not None:
-                check_number(name, value, 1e-30)
+        check_number("C", self.C, 1e-12, 1e12)
+        if self.gamma is not None:
+            check_number("gamma", self.gamma, 1e-30)
+        for value in self.size_svm or ():
+            check_number("Each of size_svm's C and gamma", value, 1e-12, 1e12)
         X, y, _ = read_training(self, X, y)
         features = FeatureSpace(self)
         engine = CrossValidatedSVM(X, y, whole(len(y)), share_distances=False, tolerance=_TOLERANCE)
@@ -184,10 +182,8 @@ class SVMRFE(SupervisedSelector):
                 else:
                     by_column = np.square(coefficients @ X).sum(axis=0)
                 criterion = features.totals(by_column)
-                remaining = np.sort(remaining)
-                remaining = remaining[
-                    np.argsort(np.where(features.kept, -np.inf, -criterion)[remaining], kind="stable")
-                ]
+                merit = np.where(features.kept, np.inf, criterion)
+                remaining = remaining[np.lexsort((remaining, -merit[remaining]))]
             yield remaining, criterion, solved
 
     def _solve(

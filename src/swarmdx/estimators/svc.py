@@ -137,11 +137,9 @@ class SwarmSVC(ClassifierMixin, BaseEstimator):
 
         def score(candidates: np.ndarray) -> np.ndarray:
             solutions = engine.solve(*unpack(candidates))
-            return (
-                fitness(solutions.decisions, y, folds)
-                if fitness
-                else self._ask_scorer(X, engine, candidates, solutions)
-            )
+            if fitness:
+                return fitness(solutions.decisions, y, folds)
+            return self._ask_scorer(X, engine, candidates, solutions)
 
         search = start_search(self, space.bounds, space.untuned)
         prunes = self.select_features and self.max_evaluations is None

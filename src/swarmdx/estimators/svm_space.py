@@ -47,11 +47,8 @@ class SVMSpace:
         if self._features:
             chosen = self._features.choose(points[:, 2:])
             masks = self._features.columns(chosen)
-            values, ties, spread = (
-                np.hstack([values, masks]),
-                ties + 2000 * chosen.sum(axis=1),
-                (masks * self._spreads).sum(axis=1),
-            )
+            values, spread = np.hstack([values, masks]), (masks * self._spreads).sum(axis=1)
+            ties += 2000 * chosen.sum(axis=1)
         if self._relative:
             values[:, 1] *= untuned_gamma(spread)
         return Proposal(values, ties)
@@ -70,14 +67,10 @@ class SVMSpace:
 
     def describe(self, candidates: np.ndarray) -> list[dict[str, Any]]:
         C, gamma, masks = unpack(candidates)
-        params: list[dict[str, Any]] = [
-            {"C": c, "gamma": g} for c, g in zip(C.tolist(), gamma.tolist(), strict=True)
-        ]
-        return (
-            params
-            if masks is None
-            else [{**each, "mask": mask} for each, mask in zip(params, masks, strict=True)]
-        )
+        params = [{"C": c, "gamma": g} for c, g in zip(C.tolist(), gamma.tolist(), strict=True)]
+        if masks is None:
+            return params
+        return [{**each, "mask": mask} for each, mask in zip(params, masks, strict=True)]
 
 
 def unpack(candidates: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:

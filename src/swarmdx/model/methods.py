@@ -109,7 +109,8 @@ def tune(lesson: Lesson) -> Tuned:
 
 def _tune_published(lesson: Lesson) -> Tuned:
     recipe = lesson.recipe
-    lesson = lesson.on(proportional_sample(lesson.y, lesson.search_rows, np.random.default_rng(lesson.seed)))
+    rows = proportional_sample(lesson.y, lesson.search_rows, np.random.default_rng(lesson.seed))
+    lesson = lesson.on(rows).shuffled()
     cv = lesson.splits(PUBLISHED[recipe.method].folds)
     pipeline = paper_pipeline(
         recipe.method,
@@ -134,6 +135,7 @@ def _tune_published(lesson: Lesson) -> Tuned:
     fit_machine = _machine_like(classify)
 
     def fit(lesson: Lesson) -> tuple[Member, ...]:
+        lesson = lesson.shuffled()
         machine = fit_machine(scaler.transform(lesson.X[:, columns]), lesson.y)
         return (Member(columns, scaler, machine, np.ones(1)),)
 

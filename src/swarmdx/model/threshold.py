@@ -3,8 +3,11 @@
 import numpy as np
 
 
-def choose_threshold(risks: np.ndarray, cases: np.ndarray, sensitivity: float | None) -> float:
-    """By Youden's index, or so that a new case reaches the threshold with chance `sensitivity`."""
+def choose_threshold(probabilities: np.ndarray, y: np.ndarray, sensitivity: float | None) -> float | None:
+    """By Youden's index, or so that a new case reaches it with chance `sensitivity`."""
+    if probabilities.shape[1] > 2:
+        return None
+    risks, cases = probabilities[:, 1], y == 1
     if sensitivity is None:
         return _youden(risks, cases)
     # A new case falls below the k-th lowest of m with chance k / (m + 1).

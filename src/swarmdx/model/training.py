@@ -31,9 +31,8 @@ class Trained:
     columns: np.ndarray  # of X: those that the model takes
     rows: np.ndarray  # of X: those that it learned from
     searches: list[SearchTrace]
-    inner: tuple[
-        np.ndarray, np.ndarray
-    ]  # rows and their out-of-fold probabilities, which the searches have seen
+    # Rows and their out-of-fold probabilities. The searches have seen these rows.
+    inner: tuple[np.ndarray, np.ndarray]
     notes: list[str]
 
 
@@ -56,26 +55,17 @@ def train(
     rows = np.arange(len(y)) if recipe.exact else subsample(y, LEARNING_ROWS, rng)
     encoder = fit_encoder(X[rows], schema, flag_blanks=recipe.method == "auto")
     groups = None if groups is None else groups[rows]
-    features, kept = (
-        np.cumsum(np.diff(encoder.sources, prepend=-1) != 0) - 1,
-        np.isin(encoder.sources, recipe.keep),
-    )
+    features = np.cumsum(np.diff(encoder.sources, prepend=-1) != 0) - 1
+    kept = np.isin(encoder.sources, recipe.keep)
     everyone = Lesson(encoder.transform(X[rows]), y[rows], groups, features, kept, recipe, seed, n_jobs)
     taught = undersample(everyone.y, rng) if recipe.undersample else np.arange(len(rows))
     lesson = everyone.on(taught)
     tuned = tune(lesson)
 
-    weights, sigmoids, sharpness, probabilities = calibrate(
-        _out_of_fold_scores(tuned, everyone, taught), everyone.y, shares
-    )
-    threshold = (
-        choose_threshold(probabilities[:, 1], everyone.y == 1, recipe.sensitivity)
-        if len(classes) == 2
-        else None
-    )
-    members = tuple(
-        replace(member, weights=each) for member, each in zip(tuned.fit(lesson), weights, strict=True)
-    )
+    scores = _out_of_fold_scores(tuned, everyone, taught)
+    weights, sigmoids, sharpness, probabilities = calibrate(scores, everyone.y, shares)
+    threshold = choose_threshold(probabilities, everyone.y, recipe.sensitivity)
+    members = tuple(replace(member, weights=w) for member, w in zip(tuned.fit(lesson), weights, strict=True))
     columns, encoder, members = _used_only(encoder, members)
     schema = schema.subset(columns)
     background = synthetic_background(X[:, columns], schema, rng)

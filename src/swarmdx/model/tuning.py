@@ -45,6 +45,10 @@ class Lesson:
             self, X=self.X[rows], y=self.y[rows], groups=None if self.groups is None else self.groups[rows]
         )
 
+    def shuffled(self) -> Self:
+        """In a table sorted by class, ties between equally near rows would all go to the first class."""
+        return self.on(np.random.default_rng(self.seed).permutation(len(self.y)))
+
     def splits(self, n_folds: int) -> list[Split]:
         return stratified_folds(self.y, self.groups, n_folds, self.seed)
 

@@ -61,8 +61,7 @@ def run_baseline(
     inner, outer = _LEARNERS[name](X, y, stratified_folds(y, groups, 5, seed), X_test, seed)
     if shares is not None:
         inner, outer = (_normalised(each * shares / np.bincount(y)) for each in (inner, outer))
-    threshold = choose_threshold(inner[:, 1], y == 1, recipe.sensitivity) if inner.shape[1] == 2 else None
-    return outer, decide(outer, threshold)
+    return outer, decide(outer, choose_threshold(inner, y, recipe.sensitivity))
 
 
 def _logistic(
