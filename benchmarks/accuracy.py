@@ -21,7 +21,6 @@ from swarmdx.model.encoding import fit_encoder
 from swarmdx.model.recipe import Recipe
 from swarmdx.model.training import train
 
-# The recipe was chosen on the first six and on other data; the last five played no part.
 NAMES = list(TABLES)[:11]
 
 
