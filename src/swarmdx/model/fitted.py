@@ -14,7 +14,7 @@ from swarmdx.errors import InputError
 from swarmdx.model.encoding import Encoder
 from swarmdx.model.explain import contributions
 from swarmdx.model.scaling import Scaler
-from swarmdx.stats.prevalence import shift_risk
+from swarmdx.stats.prevalence import check_prevalence, shift_risk
 from swarmdx.tables import Schema, read_patients
 
 _BATCH_CELLS = 500_000
@@ -99,10 +99,7 @@ class Model:
             return self
         if len(self.classes) > 2:
             raise InputError("--prevalence needs a model with two classes. Leave it out.")
-        if not 0 < prevalence < 1:
-            raise InputError(
-                f"--prevalence is {prevalence:g}. Give a share between 0 and 1, such as 0.05 for 5%."
-            )
+        check_prevalence(prevalence)
         return replace(self, prevalence=float(prevalence))
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:

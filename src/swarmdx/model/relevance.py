@@ -11,6 +11,7 @@ from swarmdx.estimators.splits import subsample
 from swarmdx.estimators.svm_space import untuned_gamma
 from swarmdx.model.scaling import Scalings
 from swarmdx.model.tuning import Lesson
+from swarmdx.stats.metrics import class_separation
 
 MOST_FEATURES = 300
 _TREES = 100
@@ -22,7 +23,7 @@ def weigh_columns(lesson: Lesson) -> tuple[np.ndarray, np.ndarray]:
     limit = lesson.recipe.max_features
     columns, credence = np.arange(lesson.X.shape[1]), np.ones(lesson.X.shape[1])
     if lesson.features.max() >= MOST_FEATURES:
-        separation = _separation(lesson.X, lesson.y)
+        separation = class_separation(lesson.X, lesson.y)
         columns, credence = _best(lesson, columns, separation, MOST_FEATURES), _credence(separation, lesson.y)
     merits = _importances(lesson, columns) * credence[columns]
     if limit is not None and limit < len(np.unique(lesson.features[columns])):
@@ -30,13 +31,6 @@ def weigh_columns(lesson: Lesson) -> tuple[np.ndarray, np.ndarray]:
         merits = _importances(lesson, columns)
     # A column that the user insists on must count, even where the forest ignores it.
     return columns, np.maximum(merits, lesson.kept[columns] * merits.mean() / 4)
-
-
-def _separation(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The share of each column's variance that lies between the classes."""
-    centred, members = X - X.mean(axis=0), np.eye(y.max() + 1)[y]
-    between = (np.square(members.T @ centred) / members.sum(axis=0)[:, None]).sum(axis=0)
-    return between / (np.einsum("ij,ij->j", centred, centred) + 1e-300)
 
 
 def _credence(separation: np.ndarray, y: np.ndarray) -> np.ndarray:

@@ -82,3 +82,10 @@ def macro_brier(y: np.ndarray, probabilities: np.ndarray) -> float:
     """The Brier score of (n, k) probabilities, averaged over the judged classes."""
     codes = judged_classes(probabilities.shape[1])
     return float(np.mean((probabilities[:, codes] - (y[:, None] == codes)) ** 2))
+
+
+def class_separation(X: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """The share of each column's variance that lies between the classes. X has no blanks."""
+    centred, members = X - X.mean(axis=0), np.eye(y.max() + 1)[y]
+    between = (np.square(members.T @ centred) / members.sum(axis=0)[:, None]).sum(axis=0)
+    return between / (np.einsum("ij,ij->j", centred, centred) + 1e-300)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from swarmdx.stats.metrics import defined_mean, macro_auc, ratio
+from swarmdx.stats.metrics import class_separation, defined_mean, macro_auc
 
 MOST_ROWS = 200  # held-out rows used in each fold, shared equally among the classes
 MOST_COLUMNS = 60
@@ -48,7 +48,5 @@ def _promising_columns(X: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The columns whose class means lie furthest apart. Held-out rows would choose too flatteringly."""
     if X.shape[1] <= MOST_COLUMNS:
         return np.arange(X.shape[1])
-    centred = np.nan_to_num(X - defined_mean(X))
-    between = sum(centred[y == code].sum(axis=0) ** 2 / np.sum(y == code) for code in np.unique(y))
-    explained = np.nan_to_num(ratio(between, (centred**2).sum(axis=0)))
+    explained = class_separation(np.nan_to_num(X - defined_mean(X)), y)
     return np.argsort(-explained, kind="stable")[:MOST_COLUMNS]

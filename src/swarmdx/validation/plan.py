@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Integral
 
 from swarmdx.errors import InputError
+from swarmdx.stats.prevalence import check_prevalence
 
 
 @dataclass(frozen=True)
@@ -29,12 +30,8 @@ class Plan:
         _check_whole("--permutations", self.permutations, 0, 100_000)
         if self.jobs not in (None, -1):
             _check_whole("--jobs", self.jobs, 1, 4096)
-        if self.prevalence is not None and not (
-            isinstance(self.prevalence, Real) and 0 < self.prevalence < 1
-        ):
-            raise InputError(
-                f"--prevalence is {self.prevalence!r}. Give a share between 0 and 1, such as 0.05 for 5%."
-            )
+        if self.prevalence is not None:
+            check_prevalence(self.prevalence)
 
 
 def _check_whole(option: str, value: object, lowest: int, highest: int) -> None:
