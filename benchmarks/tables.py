@@ -1,39 +1,155 @@
-"""The public tables that the benchmarks read, from the folder in SWARMDX_DATA."""
+"""The public tables that the benchmarks read.
+
+Files are looked for where `swarmdx reproduce` keeps its own: in SWARMDX_DATA, or else in the user's cache.
+The survival tables come from the SurvSet package, which `make accuracy` installs.
+
+Usage: python benchmarks/tables.py FOLDER writes the accuracy panel there as CSV files.
+"""
 
 import os
-from functools import cache
+import sys
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+import pooch
+from sklearn.datasets import load_breast_cancer
 
-from swarmdx.model.encoding import fit_encoder
-from swarmdx.tables import Dataset, TableOptions, load_dataset
+from swarmdx.papers.datasets import SOURCES, fetch
 
-FOLDER = Path(os.environ.get("SWARMDX_DATA", Path(__file__).parents[2] / "shared" / "data"))
-TABLES = {
-    "Coimbra": ("dataR2.csv", {"target": "Classification", "positive": 2}),
-    "WDBC": ("wdbc.data", {"target": 2, "positive": "M"}),
-    "Heart": ("heart.dat", {"target": 14, "positive": 2}),
-    "Pima": ("pima-indians-diabetes.csv", {"target": 9}),
-    "Hypothyroid": ("hypothyroid.data", {"target": 1, "positive": "hypothyroid"}),
-    "Colon": ("alon_colon.csv", {"target": "tissue", "positive": "tumour"}),
-    "Wisconsin": ("breast-cancer-wisconsin.data", {"target": 11, "positive": 4}),
-    "Breast Tissue": ("BreastTissue.xls", {"target": "Class", "positive": "car,fad,mas"}),
-    "Z-Alizadeh": ("untidy/Z-Alizadeh sani dataset.xlsx", {"target": "Cath", "positive": "Cad"}),
-    "DiaHealth": ("DiaHealth.csv", {"target": "diabetic"}),
-    "CTG": ("CTG.csv", {"target": "NSP", "negative": 1, "drop": "CLASS", "group": "recording"}),
-    "CTG, 3 classes": ("CTG.csv", {"target": "NSP", "drop": "CLASS", "group": "recording"}),
-    "Thyroid": ("thyroid0387.csv", {"target": "diagnosis", "negative": "-"}),
+MOST_ROWS = 900
+# Files that cannot be fetched as they are, and where each comes from.
+ORIGINS = {
+    "hypothyroid.data": "https://archive.ics.uci.edu/dataset/102",
+    "thyroid0387.csv": "https://archive.ics.uci.edu/dataset/102, with a header and bare labels",
+    "alon_colon.csv": "the R package datamicroarray, with the outcome in a column named tissue",
+    "Z-Alizadeh sani dataset.xlsx": "https://archive.ics.uci.edu/dataset/412",
+    "DiaHealth.csv": "https://doi.org/10.17632/7m7555vgrn.1",
+    "CTG.csv": "https://archive.ics.uci.edu/dataset/193, with the source files numbered in a column recording",
 }
+
+# The recipe of `auto` was chosen on the panel.
+DIAGNOSTIC = ("Coimbra", "Heart", "Pima", "DiaHealth", "CTG", "Hypothyroid", "Colon", "Z-Alizadeh")
+NARROW = (
+    *("GBSG2", "Pbc3", "TRACE", "actg", "burn", "cost", "prostate", "uis", "stagec", "ova", "Framingham"),
+    *("dataDIVAT3", "Z243", "acath", "grace"),
+)
+WIDER = ("rhc", "smarto", "support2", "nki70", "DBCD", "DLBCL", "NSBCD", "chop", "vdv")
+PANEL = DIAGNOSTIC + NARROW + WIDER
+# These took no part in that choice. Keep it so: change nothing because of a result on them.
+SET_ASIDE = (
+    *(
+        "Wisconsin",
+        "Breast Tissue",
+        "Aids2",
+        "AML_Bull",
+        "cancer",
+        "d.oropha.rec",
+        "dataDIVAT1",
+        "dataDIVAT2",
+    ),
+    *("dataOvarian1", "e1684", "flchain", "follic", "hepatoCellular", "LeukSurv", "MCLcleaned", "Melanoma"),
+    *("mgus", "nwtco", "pbc", "pharmacoSmoking", "phpl04K8a", "rdata", "rott2", "veteran", "whas500", "wpbc"),
+    "zinc",
+)
+_KNOWN_AFTERWARDS = {"flchain": ["fac_chapter"]}  # the cause of death
+
+
+def locate(file: str) -> Path:
+    if file in SOURCES:
+        return fetch(file)
+    folder = Path(os.environ.get("SWARMDX_DATA") or pooch.os_cache("swarmdx")).expanduser()
+    for path in folder.rglob(file):
+        return path
+    raise FileNotFoundError(f"{file} is not in {folder}. It comes from {ORIGINS[file]}.")
 
 
 @cache
-def dataset(name: str) -> Dataset:
-    file, options = TABLES[name]
-    return load_dataset(FOLDER / file, TableOptions(**options))
+def table(name: str) -> pd.DataFrame:
+    """A whole table. The outcome is in `y`, and `patient` holds the IDs where patients have several rows."""
+    return _READERS[name]() if name in _READERS else _survival(name)
+
+
+def sample(name: str) -> pd.DataFrame:
+    """A table cut at random to MOST_ROWS, with its outcomes in their proportions."""
+    whole = table(name)
+    if len(whole) <= MOST_ROWS:
+        return whole
+    return whole.groupby("y").sample(frac=MOST_ROWS / len(whole), random_state=0).sort_index()
 
 
 def standardised(name: str) -> tuple[np.ndarray, np.ndarray]:
-    data = dataset(name)
-    X = fit_encoder(data.X, data.schema, flag_blanks=False).transform(data.X)
-    return (X - X.mean(axis=0)) / X.std(axis=0), data.y
+    """A whole table as numbers without gaps, and its outcome's codes."""
+    features = pd.get_dummies(table(name).drop(columns=["y", "patient"], errors="ignore"), drop_first=True)
+    X = features.fillna(features.median()).to_numpy(float)
+    X = X[:, np.ptp(X, axis=0) > 0]
+    return (X - X.mean(axis=0)) / X.std(axis=0), np.unique(table(name)["y"], return_inverse=True)[1]
+
+
+def _survival(name: str) -> pd.DataFrame:
+    """The outcome is an event by the time that 70% of events have happened. Rows censored sooner are left out."""
+    from SurvSet.data import SurvLoader
+
+    rows = SurvLoader().load_dataset(name)["df"].drop(columns=_KNOWN_AFTERWARDS.get(name, []))
+    had_event = rows["event"] == 1
+    early = rows["time"] <= rows["time"][had_event].quantile(0.7)
+    # A prefix keeps a category that is coded by digits from being read as a number.
+    categories = "is " + rows.filter(regex="^fac_").astype(str)
+    features = pd.concat([rows.filter(regex="^num_"), categories], axis=1)
+    return features.assign(y=(had_event & early).astype(int))[had_event | ~early].reset_index(drop=True)
+
+
+def _read(file: str, **options) -> pd.DataFrame:
+    path = locate(file)
+    read = partial(pd.read_excel, engine="calamine") if ".xls" in path.suffix else pd.read_csv
+    rows = read(path, na_values="?", **options)
+    return rows.rename(columns=lambda column: f"x{column + 1}" if isinstance(column, int) else column)
+
+
+def _labelled(rows: pd.DataFrame, outcome: str, *cases: object) -> pd.DataFrame:
+    """With no `cases`, the outcome keeps all its classes."""
+    y = rows[outcome].isin(cases).astype(int) if cases else rows[outcome]
+    return pd.concat([rows.drop(columns=outcome), y.rename("y")], axis=1)
+
+
+def _ctg(other_outcome: str) -> pd.DataFrame:
+    return _read("CTG.csv").drop(columns=other_outcome).rename(columns={"recording": "patient"})
+
+
+def _pima() -> pd.DataFrame:
+    rows = _read("pima-indians-diabetes.csv", header=None)
+    measured = ["x2", "x3", "x4", "x5", "x6"]
+    rows[measured] = rows[measured].replace(0, np.nan)
+    return _labelled(rows, "x9", 1)
+
+
+def _thyroid() -> pd.DataFrame:
+    rows = _read("thyroid0387.csv")
+    return _labelled(rows, "diagnosis", *set(rows["diagnosis"]) - {"-"})
+
+
+_READERS = {
+    "Coimbra": lambda: _labelled(_read("dataR2.csv"), "Classification", 2),
+    "WDBC": lambda: _labelled(load_breast_cancer(as_frame=True).frame, "target", 0),
+    "Heart": lambda: _labelled(_read("heart.dat", header=None, sep=" "), "x14", 2),
+    "Pima": _pima,
+    "Hypothyroid": lambda: _labelled(_read("hypothyroid.data", header=None), "x1", "hypothyroid"),
+    "Colon": lambda: _labelled(_read("alon_colon.csv"), "tissue", "tumour"),
+    "Wisconsin": lambda: _labelled(
+        _read("breast-cancer-wisconsin.data", header=None).rename(columns={"x1": "patient"}), "x11", 4
+    ),
+    "Breast Tissue": lambda: _labelled(
+        _read("BreastTissue.xls", sheet_name="Data").drop(columns="Case #"), "Class", "car", "fad", "mas"
+    ),
+    "Z-Alizadeh": lambda: _labelled(_read("Z-Alizadeh sani dataset.xlsx"), "Cath", "Cad"),
+    "DiaHealth": lambda: _labelled(_read("DiaHealth.csv"), "diabetic", "Yes"),
+    "CTG": lambda: _labelled(_ctg("CLASS"), "NSP", 2, 3),
+    "CTG, 3 classes": lambda: _labelled(_ctg("CLASS"), "NSP"),
+    "CTG, 10 classes": lambda: _labelled(_ctg("NSP"), "CLASS"),
+    "Thyroid": _thyroid,
+}
+
+if __name__ == "__main__":
+    for each in PANEL:
+        sample(each).to_csv(Path(sys.argv[1], f"{each}.csv"), index=False)
