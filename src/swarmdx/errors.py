@@ -1,11 +1,39 @@
-"""The one error that users are meant to see, and the import of optional packages."""
+"""The error and the warning that users are meant to see, and the import of optional packages."""
 
 from importlib import import_module
 from types import ModuleType
 
+from swarmdx.findings import STOP, Finding
+from swarmdx.messages import Message, message
+
 
 class InputError(ValueError):
-    """Bad input. The message names the cause and the fix; the command line prints it and exits with 2."""
+    """Bad input. `findings` holds each cause and its remedies; a command prints them and exits with 2."""
+
+    def __init__(self, *causes: Finding | Message | str) -> None:
+        self.findings = tuple(
+            cause if isinstance(cause, Finding) else Finding("bad-input", STOP, _as_message(cause))
+            for cause in causes
+        )
+        super().__init__(*self.findings)
+
+    def __str__(self) -> str:
+        return "\n".join(finding.python_text() for finding in self.findings)
+
+
+def _as_message(cause: Message | str) -> Message:
+    return cause if isinstance(cause, Message) else Message("{text}", {"text": cause})
+
+
+class DataWarning(UserWarning):
+    """A doubt about the input that does not stop the work. `finding` holds it as data."""
+
+    def __init__(self, finding: Finding) -> None:
+        super().__init__(finding)
+        self.finding = finding
+
+    def __str__(self) -> str:
+        return self.finding.python_text()
 
 
 def import_extra(module: str, extra: str) -> ModuleType:
@@ -13,7 +41,9 @@ def import_extra(module: str, extra: str) -> ModuleType:
     try:
         return import_module(module)
     except ImportError:
-        raise InputError(
-            f"This needs the '{extra}' extra, which is not installed. "
-            f'In the swarmdx source folder, run: pip install ".[{extra}]"'
-        ) from None
+        cause = message(
+            "This needs the '{extra}' extra, which is not installed. "
+            'In the swarmdx source folder, run: pip install ".[{extra}]"',
+            extra=extra,
+        )
+        raise InputError(Finding("missing-extra", STOP, cause, values=(extra,))) from None

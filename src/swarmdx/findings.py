@@ -1,0 +1,106 @@
+"""What was found in a user's input, as data, with the changes of settings that would mend it."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Final, Literal
+
+from swarmdx.messages import Message, _, options_spelt, paragraph
+
+Severity = Literal["stop", "warning", "note"]
+STOP: Final = "stop"
+WARNING: Final = "warning"
+NOTE: Final = "note"
+
+# Options whose flag is not their name.
+_FLAGS = {"ranges": "--range"}
+_NEEDS_NO_QUOTES = re.compile(r"[\w./:=+-]+")
+# What cmd, PowerShell or bash would act on even between double quotes. No quoting suits all three.
+_ACTIVE = re.compile(r"""["`]|\$(?![\s)/]|\Z)|!(?![\s=]|\Z)|\\(?=[\\$`"!]|\Z)""")
+_ESCAPED = re.compile(r"\\u00(21|22|24|5c|60)")
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """A way out: a sentence, and the settings to change. Lists are added to, and other values replaced."""
+
+    message: Message
+    changes: dict[str, Any] = field(hash=False)
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One fact about the input. `code` names its kind, and never changes with the language."""
+
+    code: str
+    severity: Severity
+    message: Message
+    column: str | None = None
+    values: tuple[str, ...] = ()
+    remedies: tuple[Remedy, ...] = ()
+
+    def text(self) -> str:
+        """The finding and its remedies, for a terminal or a report."""
+        return self._text(as_flags)
+
+    def python_text(self) -> str:
+        """The same, with options as Python's keywords."""
+        with options_spelt(keyword_of):
+            return self._text(as_keywords)
+
+    def _text(self, spell: Callable[[Mapping[str, Any]], str]) -> str:
+        remedies = (
+            _("{advice} ({options})", advice=remedy.message, options=spell(remedy.changes))
+            for remedy in self.remedies
+        )
+        return paragraph([self.message, *remedies])
+
+
+def remedy(advice: Message, /, **changes: Any) -> Remedy:
+    """`remedy(message("Leave it out."), drop=[name])`."""
+    return Remedy(advice, {name: _as_list(value) for name, value in changes.items()})
+
+
+def flag_of(keyword: str) -> str:
+    """`--max-features` for `max_features`."""
+    return _FLAGS.get(keyword, "--" + keyword.replace("_", "-"))
+
+
+def keyword_of(flag: str) -> str:
+    """`max_features` for `--max-features`."""
+    return next((name for name in _FLAGS if _FLAGS[name] == flag), flag[2:].replace("-", "_"))
+
+
+def as_flags(changes: Mapping[str, Any]) -> str:
+    """Settings as they can be typed in cmd, PowerShell and bash alike."""
+    words = []
+    for name, value in changes.items():
+        flag = flag_of(name)
+        if isinstance(value, bool):
+            words.append(flag if value else f"--no-{flag[2:]}")
+            continue
+        for text in map(str, value if isinstance(value, list | tuple) else [value]):
+            # A separate word that starts with a dash would be taken for another option.
+            words += [shell_word(f"{flag}={text}")] if text.startswith("-") else [flag, shell_word(text)]
+    return " ".join(words)
+
+
+def as_keywords(changes: Mapping[str, Any]) -> str:
+    """Settings as Python's keywords."""
+    return ", ".join(f"{name}={value!r}" for name, value in changes.items())
+
+
+def shell_word(text: str) -> str:
+    """`text` as one word of a command. `from_shell` undoes the escapes that a shell leaves in it."""
+    if _NEEDS_NO_QUOTES.fullmatch(text):
+        return text
+    return '"' + _ACTIVE.sub(lambda found: f"\\u{ord(found[0]):04x}", text) + '"'
+
+
+def from_shell(word: str) -> str:
+    """The text that `shell_word` was given."""
+    return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), word)
+
+
+def _as_list(value: Any) -> Any:
+    return list(value) if isinstance(value, tuple) else value

@@ -1,0 +1,99 @@
+"""The settings of the commands that join several groups."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from swarmdx.messages import message
+from swarmdx.settings.columns import OutcomeSettings, TableSettings, TrustSettings
+from swarmdx.settings.declaration import Settings, between, option
+from swarmdx.settings.model import ModelSettings, PrevalenceSettings
+from swarmdx.settings.reading import FileSettings
+from swarmdx.settings.report import FigureSettings, LabelSettings, LanguageSettings, ReportSettings
+from swarmdx.settings.validation import AnalysisSettings, FoldSettings, ValidationSettings
+
+
+@dataclass(frozen=True, kw_only=True)
+class InspectSettings(LanguageSettings, TableSettings):
+    """A look at a table."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitSettings(ReportSettings, ValidationSettings, ModelSettings, TableSettings):
+    """A whole study."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class DemoSettings(FigureSettings, FoldSettings):
+    """What may be changed in the demonstration."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvaluateSettings(ReportSettings, AnalysisSettings, TrustSettings, OutcomeSettings, FileSettings):
+    """A saved model on another cohort."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class PredictSettings(LanguageSettings, PrevalenceSettings, TrustSettings, FileSettings):
+    """A saved model on new patients."""
+
+    explain: bool = option(
+        False,
+        message("Add how much each measurement moved the risk."),
+        label=message("Explain each risk"),
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ServeSettings(LabelSettings, PrevalenceSettings):
+    """The page for one patient."""
+
+    port: int = option(
+        8000,
+        message("The port to listen on. With 0, a free one is chosen."),
+        label=message("Port"),
+        metavar="N",
+        check=between(0, 65_535),
+    )
+    host: str = option(
+        "127.0.0.1",
+        message("The address to listen on. Only this computer can reach the default."),
+        label=message("Host"),
+        metavar="ADDRESS",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class AppSettings(LanguageSettings):
+    """The whole study in a browser."""
+
+    port: int | None = option(
+        None,
+        message("The port to listen on, if not the first free one."),
+        label=message("Port"),
+        metavar="N",
+        check=between(0, 65_535),
+    )
+    browser: bool = option(
+        True,
+        message("Open the page in a browser, or only print its address."),
+        label=message("Open a browser"),
+    )
+    home: Path | None = option(
+        None,
+        message("The folder that holds the studies and their tables."),
+        label=message("Folder for studies"),
+        metavar="DIR",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class OutputSettings(Settings):
+    """Where results go."""
+
+    out: Path | None = option(
+        None,
+        message("Where to write the results."),
+        label=message("Results folder"),
+        metavar="PATH",
+    )
+    overwrite: bool = option(False, message("Replace earlier results."), label=message("Replace results"))

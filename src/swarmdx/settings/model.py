@@ -1,0 +1,93 @@
+"""What to train: the method, and the user's demands on it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from swarmdx.messages import message
+from swarmdx.settings.declaration import Option, Settings, between, option
+
+
+def _check_sensitivity(option: Option, share: float) -> None:
+    if not 0 < share <= 1:
+        raise option.refusal(share, message("Give a share above 0 and up to 1, such as 0.95."))
+
+
+def _check_prevalence(option: Option, share: float) -> None:
+    if not 0 < share < 1:
+        raise option.refusal(share, message("Give a share between 0 and 1, such as 0.05 for 5%."))
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingSettings(Settings):
+    """The demands that every method meets."""
+
+    max_features: int | None = option(
+        None,
+        message("Use at most this many measurements."),
+        label=message("Most measurements"),
+        section="model",
+        metavar="K",
+        check=between(1, 100_000),
+    )
+    undersample: bool = option(
+        False,
+        message("Cut larger classes to the size of the smallest, in the training rows only."),
+        label=message("Undersample"),
+        section="model",
+    )
+    sensitivity: float | None = option(
+        None,
+        message("Set the threshold to reach this sensitivity, such as 0.95, and not by Youden's index."),
+        label=message("Required sensitivity"),
+        section="model",
+        metavar="SHARE",
+        check=_check_sensitivity,
+    )
+    exact: bool = option(
+        False,
+        message("Use every row of a large table in every step. This is slower."),
+        label=message("Use every row"),
+        section="model",
+    )
+    evaluations: int | None = option(
+        None,
+        message("The number of candidates that a method may score, in all its searches together."),
+        label=message("Search budget"),
+        section="model",
+        metavar="N",
+        check=between(1, 10**9),
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelSettings(TrainingSettings):
+    """One method, and the demands on it. The registries check the names."""
+
+    method: Any = option(
+        "auto",
+        message("The kind of model."),
+        label=message("Method"),
+        section="model",
+        metavar="NAME",
+    )
+    optimizer: Any = option(
+        None,
+        message("The optimiser that tunes the model, if not the method's own."),
+        label=message("Optimiser"),
+        section="model",
+        metavar="NAME",
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class PrevalenceSettings(Settings):
+    """Where a model will be used."""
+
+    prevalence: float | None = option(
+        None,
+        message("Give risks for a setting where this share are cases, such as 0.05."),
+        label=message("Prevalence where it will be used"),
+        section="model",
+        metavar="SHARE",
+        check=_check_prevalence,
+    )
