@@ -1,0 +1,111 @@
+"""How a model performs in one cohort, whether in folds, in held-out patients or in another table."""
+
+from typing import Literal
+
+from msgspec import field
+
+from swarmdx.messages import Message
+from swarmdx.stats.estimates import Difference, Differences, Estimate, Metrics, Record, Text
+from swarmdx.stats.verdicts import Verdict
+from swarmdx.validation.result.cohort import Characteristics, Data, Flow
+from swarmdx.validation.result.curves import Curves, DecisionCurves, RiskScale
+
+
+class PredictiveValues(Record, frozen=True):
+    """PPV and NPV at another prevalence."""
+
+    prevalence: float
+    ppv: Estimate
+    npv: Estimate
+
+
+class Subgroup(Record, frozen=True):
+    """Part of a cohort. Levels that are too small to show are counted together, with no figures."""
+
+    column: str
+    level: Text
+    rows: int
+    patients: int
+    metrics: Metrics | None
+    class_patients: tuple[int, ...] | None = None
+    calibration_intercept: Estimate | None = None
+    observed: float | None = None  # with two classes: the share of rows that are cases
+    expected: float | None = None  # and their mean risk
+
+
+class Spread(Record, frozen=True):
+    """How one measure varies between the centres in which it is defined."""
+
+    centres: int
+    lowest: float
+    highest: float
+    mean: float
+    sd: float
+
+
+class Centres(Record, frozen=True):
+    """Each centre's own figures. `spread` has auc, sensitivity, specificity and calibration_intercept."""
+
+    column: str
+    each: tuple[Subgroup, ...]
+    spread: dict[str, Spread]
+
+
+class Against(Record, frozen=True):
+    """The model beside an existing score, on the rows that have the score. Differences are model minus it."""
+
+    auc: Estimate  # the score's
+    model_auc: Estimate
+    difference: Difference
+    net_benefit: Estimate  # the score's, at `ExistingScore.threshold`
+    model_net_benefit: Estimate
+    net_benefit_difference: Difference
+    nri: Difference  # category-free; the sum of the next two
+    nri_cases: Difference
+    nri_controls: Difference
+    idi: Difference
+
+
+class ExistingScore(Record, frozen=True):
+    """How a column of `--against` was turned into risks, and its curves."""
+
+    direction: Literal["higher", "lower", "by_level"]  # which values mean more risk
+    scale: Literal["linear", "log", "logit", "by_level"]  # on which its logistic calibration was fitted
+    # "cohort": by cross-validation in this cohort, because the model's study did not have the score.
+    learned_from: Literal["training", "cohort"]
+    test: Literal["delong", "clustered_delong", "cross_validated"]
+    in_model: bool
+    rows: int  # that have the score
+    patients: int
+    missing_rows: int
+    threshold: float  # the model's, on the cohort's `RiskScale`
+    roc: tuple[float, ...]  # on the grid of `Curves`
+    decision_curve: tuple[float, ...]  # on the grid of `DecisionCurves`
+
+
+class Assessment(Record, frozen=True, kw_only=True):
+    """Everything that is said about one cohort. Baselines go by method: logistic, svm and so on."""
+
+    data: Data
+    flow: Flow
+    characteristics: Characteristics  # by class
+    metrics: Metrics
+    calibration_intercept: Estimate
+    verdict: Verdict
+    majority_accuracy: float
+    no_information_brier: float
+    confusion: tuple[tuple[float, ...], ...]  # rows by true, then predicted class; the mean over repeats
+    curves: Curves
+    subgroups: tuple[Subgroup, ...]
+    against: dict[str, Against]
+    existing_scores: dict[str, ExistingScore]  # by the same columns
+    interval_methods: tuple[Message, ...]  # sentences for the Methods: those used in this cohort
+    centres: Centres | None = None
+    baselines: dict[str, Metrics] = field(default_factory=dict)  # none in `evaluate`
+    differences: dict[str, Differences] = field(default_factory=dict)  # the model minus each baseline
+    per_class: dict[str, Metrics] = field(default_factory=dict)  # only with more than two classes
+    # The rest only with two classes.
+    risk_scale: RiskScale | None = None
+    baseline_rocs: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    decision_curves: DecisionCurves | None = None
+    predictive_values: tuple[PredictiveValues, ...] = ()
