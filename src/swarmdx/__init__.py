@@ -6,6 +6,7 @@ __version__ = "0.1.0"
 
 # Loaded on first use, so that `--help` and `predict` never wait for scikit-learn.
 _HOMES = {
+    "DataWarning": "errors",
     "DiagnosisClassifier": "model.classifier",
     "ForestWeighter": "estimators.forest_weighter",
     "InputError": "errors",
@@ -16,7 +17,7 @@ _HOMES = {
     "load_model": "model.storage",
     "minimize": "optimize",
     "read_table": "tables",
-    "study": "workflows.fit",
+    **dict.fromkeys(("benchmark", "compare", "evaluate", "inspect", "study"), "workflows.api"),
 }
 __all__ = list(_HOMES)
 

@@ -1,102 +1,131 @@
-"""One function for each command. Each imports only what it needs, and returns the text to print."""
+"""One function for each command. Each imports only what it needs, calls one workflow and prints."""
 
 import sys
-from argparse import Namespace
-from typing import Any
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from swarmdx.cli.options import settings
 from swarmdx.cli.progress import progress_bar
+from swarmdx.errors import InputError
+from swarmdx.messages import _, message
+from swarmdx.settings.study_file import only_table
+
+if TYPE_CHECKING:
+    from swarmdx.workflows.output import Outputs
 
 
-def demo(given: Namespace) -> str:
-    from swarmdx.validation.plan import Plan
+@dataclass(frozen=True)
+class Call:
+    """A command as it was typed."""
+
+    settings: Any  # of the command's own kind
+    arguments: dict[str, Any]
+    named_tables: list[Path]  # by the study file
+    out: Path | None
+    overwrite: bool
+
+    @property
+    def table(self) -> str | Path:
+        """The one table to work on."""
+        return only_table(self.arguments.get("table"), self.named_tables)
+
+    @property
+    def folder(self) -> Path:
+        """Where the results must go."""
+        if self.out is None:
+            raise InputError(message("Say which folder the results go in, with {--out}."))
+        return self.out
+
+
+def app(call: Call) -> None:
+    from swarmdx.app.launch import run_app
+
+    run_app(call.settings.port, call.settings.browser, call.settings.home)
+
+
+def demo(call: Call) -> None:
     from swarmdx.workflows.fit import demo
 
-    with progress_bar("Validating") as progress:
-        return demo(given.out, settings(Plan, given), progress=progress, **_only(given, "overwrite"))
+    out = call.out or Path("swarmdx-demo")
+    with progress_bar(_("Validating")) as progress:
+        study = demo(call.settings, out, overwrite=call.overwrite, progress=progress)
+    _print_results(study, out, with_model=True)
 
 
-def inspect(given: Namespace) -> str:
-    from swarmdx.workflows.inspect import inspect_table
+def inspect(call: Call) -> None:
+    from swarmdx.workflows.inspect import inspect
 
-    return inspect_table(given.table, _table_options(given))
+    print(inspect(call.table, call.settings).summary)
 
 
-def fit(given: Namespace) -> str:
+def fit(call: Call) -> None:
     from swarmdx.workflows.fit import fit
 
-    with progress_bar("Validating") as progress:
-        return fit(*_study(given), progress=progress, **_only(given, "overwrite"))
+    with progress_bar(_("Validating")) as progress:
+        study = fit(call.table, call.settings, call.folder, overwrite=call.overwrite, progress=progress)
+    _print_results(study, call.folder, with_model=True)
 
 
-def compare(given: Namespace) -> str:
+def compare(call: Call) -> None:
     from swarmdx.workflows.compare import compare
 
-    with progress_bar("Comparing") as progress:
-        return compare(
-            *_study(given), progress=progress, **_only(given, "overwrite methods optimizers comparators")
-        )
+    tables = call.arguments.get("tables") or call.named_tables or [call.table]
+    with progress_bar(_("Comparing")) as progress:
+        comparison = compare(tables, call.settings, call.folder, overwrite=call.overwrite, progress=progress)
+    _print_results(comparison, call.folder)
 
 
-def predict(given: Namespace) -> str:
+def predict(call: Call) -> None:
     from swarmdx.workflows.predict import predict
 
-    keywords = _only(given, "out prevalence explain overwrite")
-    csv, remarks = predict(given.model, given.table, options=_table_options(given), **keywords)
-    if given.out is None:
-        sys.stdout.buffer.write(csv.encode())
-    print(*remarks, sep="\n", file=sys.stderr)
-    return ""
+    model, table = call.arguments["model"], call.arguments["patients"]
+    predicted = predict(model, table, call.settings, call.out, overwrite=call.overwrite)
+    if call.out is None:
+        sys.stdout.buffer.write(predicted.csv.encode())
+    for finding in predicted.findings:
+        print(finding.text(), file=sys.stderr)
 
 
-def evaluate(given: Namespace) -> str:
+def evaluate(call: Call) -> None:
     from swarmdx.workflows.evaluate import evaluate
 
-    return evaluate(
-        given.model, given.table, given.out, _table_options(given), **_only(given, "prevalence overwrite")
-    )
+    model, table = call.arguments["model"], call.arguments["patients"]
+    _print_results(evaluate(model, table, call.settings, call.folder, overwrite=call.overwrite), call.folder)
 
 
-def serve(given: Namespace) -> str:
+def serve(call: Call) -> None:
     from swarmdx.server.app import serve
 
-    serve(given.model, **_only(given, "host port prevalence"))
-    return ""
+    serve(
+        call.arguments["model"],
+        host=call.settings.host,
+        port=call.settings.port,
+        prevalence=call.settings.prevalence,
+    )
 
 
-def reproduce(given: Namespace) -> str:
+def reproduce(call: Call) -> None:
     from swarmdx.papers.reproduce import reproduce
 
-    with progress_bar("Reproducing") as progress:
-        return reproduce(progress=progress, **vars(given))
+    given = {name: getattr(call.settings, name) for name in ("runs", "seed", "jobs", "scheduler")}
+    with progress_bar(_("Reproducing")) as progress:
+        summary = reproduce(
+            call.arguments["study"], call.folder, **given, overwrite=call.overwrite, progress=progress
+        )
+    print(summary)
 
 
-def benchmark(given: Namespace) -> str:
+def benchmark(call: Call) -> None:
     from swarmdx.workflows.benchmark import benchmark
 
-    with progress_bar("Optimising") as progress:
-        return benchmark(progress=progress, **vars(given))
+    with progress_bar(_("Optimising")) as progress:
+        results = benchmark(call.settings, call.folder, overwrite=call.overwrite, progress=progress)
+    _print_results(results, call.folder)
 
 
-def _only(given: Namespace, names: str) -> dict[str, Any]:
-    return {name: getattr(given, name) for name in names.split() if name in given}
-
-
-def _table_options(given: Namespace) -> Any:
-    from swarmdx.tables import TableOptions
-
-    return settings(TableOptions, given)
-
-
-def _study(given: Namespace) -> tuple[Any, Any, Any, Any, Any]:
-    from swarmdx.model.recipe import Recipe
-    from swarmdx.validation.plan import Plan
-
-    # --keep holds names, which become the recipe's column positions once the table is read.
-    return (
-        given.table,
-        given.out,
-        _table_options(given),
-        settings(Recipe, given, but="keep"),
-        settings(Plan, given),
-    )
+def _print_results(outputs: "Outputs", out: Path, *, with_model: bool = False) -> None:
+    print(outputs.summary, end="\n\n")
+    print(_("Report: {path}", path=out / "report.html"))
+    if with_model:
+        print(_("Manuscript: {path}", path=out / "manuscript.docx"))
+        print(_("Model: {path}", path=out / "model.swarmdx"))

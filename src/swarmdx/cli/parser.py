@@ -1,141 +1,186 @@
-"""The commands, their options and their help. Imports nothing slow, so that `--help` is quick."""
+"""The commands, their arguments and their help. Imports nothing slow, so that `--help` is quick."""
 
 import argparse
-from pathlib import Path
+from collections.abc import Collection
+from dataclasses import dataclass
 from typing import Any, NoReturn
 
-from swarmdx import __version__
-from swarmdx.cli.options import METHODS, OPTIMIZERS, add, add_groups, names
+from swarmdx import __version__, settings
+from swarmdx.cli.flags import add_flags
 from swarmdx.errors import InputError
+from swarmdx.messages import Message, _, message, printable, translate
 
-# Each works in an empty folder, if run in this order.
-EXAMPLES = {
-    "demo": "swarmdx demo --out demo",
-    "inspect": "swarmdx inspect demo/wisconsin.csv --target diagnosis --positive malignant",
-    "fit": "swarmdx fit demo/wisconsin.csv --target diagnosis --positive malignant --out results",
-    "compare": "swarmdx compare demo/wisconsin.csv --target diagnosis --positive malignant "
-    "--optimizer pso,gwo --repeats 1 --out comparison",
-    "predict": "swarmdx predict demo/model.swarmdx demo/wisconsin.csv --out risks.csv",
-    "evaluate": "swarmdx evaluate demo/model.swarmdx demo/wisconsin.csv --out external",
-    "serve": "swarmdx serve demo/model.swarmdx --port 8000",
-    "reproduce": "swarmdx reproduce pawoa-svm --runs 5 --out studies",
-    "benchmark": "swarmdx benchmark --optimizer gwo,woa,pso --runs 3 --out benchmark",
+
+@dataclass(frozen=True)
+class Command:
+    """What a command takes. Its function in `commands` has the same name."""
+
+    summary: Message
+    usage: str
+    settings: type[settings.Settings]
+    example: str  # each works in an empty folder, if they are run in order
+    arguments: tuple[str, ...] = ()
+    writes: bool = True
+    takes_study_file: bool = False
+
+
+_DEMO_STUDY = "demo/wisconsin.csv --target diagnosis --positive malignant"
+COMMANDS = {
+    "app": Command(
+        message("Do a whole study in a browser."),
+        "[--port N] [--no-browser] [--home DIR]",
+        settings.AppSettings,
+        "",
+        writes=False,
+    ),
+    "demo": Command(
+        message("Fit a model to a public breast-cancer table."),
+        "[--out DIR]",
+        settings.DemoSettings,
+        "--out demo",
+    ),
+    "inspect": Command(
+        message("Show how a table was read, and what is wrong with it."),
+        "TABLE [--target COL]",
+        settings.InspectSettings,
+        _DEMO_STUDY,
+        ("table",),
+        writes=False,
+        takes_study_file=True,
+    ),
+    "fit": Command(
+        message("Validate a method, fit it and write the report."),
+        "TABLE --target COL --out DIR",
+        settings.FitSettings,
+        f"{_DEMO_STUDY} --out results",
+        ("table",),
+        takes_study_file=True,
+    ),
+    "compare": Command(
+        message("Compare methods or optimisers on shared folds, on one table or several."),
+        "TABLE [TABLE ...] --target COL --out DIR",
+        settings.CompareSettings,
+        f"{_DEMO_STUDY} --optimizer pso,gwo --repeats 1 --out comparison",
+        ("tables",),
+        takes_study_file=True,
+    ),
+    "predict": Command(
+        message("Give the risk for new patients, as CSV."),
+        "MODEL TABLE [--out CSV]",
+        settings.PredictSettings,
+        "demo/model.swarmdx demo/wisconsin.csv --out risks.csv",
+        ("model", "patients"),
+    ),
+    "evaluate": Command(
+        message("Validate a frozen model on another cohort."),
+        "MODEL TABLE --out DIR",
+        settings.EvaluateSettings,
+        "demo/model.swarmdx demo/wisconsin.csv --out external",
+        ("model", "patients"),
+    ),
+    "serve": Command(
+        message("Open a page for one patient at a time."),
+        "MODEL [--port N]",
+        settings.ServeSettings,
+        "demo/model.swarmdx --port 8000",
+        ("model",),
+        writes=False,
+    ),
+    "reproduce": Command(
+        message("Rerun a published study, as published and clean."),
+        "STUDY|all --out DIR",
+        settings.ReproduceSettings,
+        "pawoa-svm --runs 5 --out studies",
+        ("study",),
+    ),
+    "benchmark": Command(
+        message("Compare optimisers on test functions."),
+        "--out DIR",
+        settings.BenchmarkSettings,
+        "--optimizer gwo,woa,pso --runs 3 --out benchmark",
+        takes_study_file=True,
+    ),
 }
-_READING = ("outcome", "columns", "reading the file")
+EXAMPLES = {name: f"swarmdx {name} {command.example}".strip() for name, command in COMMANDS.items()}
+
+_TABLE = message("A CSV, TSV, Excel, ODS, ARFF, Parquet, SPSS or Stata file.")
+_ARGUMENTS = {  # name: its placeholder, how many, and its help
+    "table": ("TABLE", "?", _TABLE),
+    "tables": ("TABLE", "*", message("Tables, each as its own file or as the study.toml of a study on it.")),
+    "patients": ("TABLE", None, _TABLE),
+    "model": ("MODEL", None, message("The file model.swarmdx from a study's results.")),
+    "study": (
+        "STUDY",
+        None,
+        message("One of pawoa-svm, rfe-gwo-svc, gwo-svm, bewoa-knn and pso-fwsvm, or all."),
+    ),
+}
+# argparse's own words, listed here so that our catalogue holds them.
+ARGPARSE_TEXTS = (
+    message("usage: "),
+    message("positional arguments"),
+    message("options"),
+    message("show this help message and exit"),
+    message("argument %(argument_name)s: %(message)s"),
+    message("expected one argument"),
+    message("unrecognized arguments: %s"),
+    message("the following arguments are required: %s"),
+    message("invalid choice: %(value)r (choose from %(choices)s)"),
+)
+vars(argparse)["_"] = translate
 
 
 class _Parser(argparse.ArgumentParser):
-    def __init__(self, **settings: Any) -> None:
+    def __init__(self, **details: Any) -> None:
         layout = argparse.RawDescriptionHelpFormatter
         super().__init__(
-            argument_default=argparse.SUPPRESS, allow_abbrev=False, formatter_class=layout, **settings
+            argument_default=argparse.SUPPRESS, allow_abbrev=False, formatter_class=layout, **details
         )
 
-    def error(self, message: str) -> NoReturn:
-        if message.endswith("expected one argument"):
-            message += "; a value that starts with a dash is written like --missing=-99"
-        raise InputError(f"{message[0].upper()}{message[1:]}. See `{self.prog} --help`.")
+    def error(self, reason: str) -> NoReturn:
+        raise InputError(
+            message(
+                "The command is not understood: {reason}. See `{command} --help`. "
+                "A value that starts with a dash is written like --missing=-99.",
+                reason=printable(reason),
+                command=self.prog,
+            )
+        )
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser(words: Collection[str]) -> argparse.ArgumentParser:
+    """The parser for a command line. Only the commands named in its `words` are given their flags."""
     parser = _Parser(
         prog="swarmdx",
-        description="Turn a clinical table into a validated diagnostic model. For research use only.",
-        epilog=f"example:\n  {EXAMPLES['demo']}",
+        description=_("Turn a clinical table into a validated diagnostic model. For research use only."),
+        epilog=f"{_('Examples:')}\n  {EXAMPLES['app']}\n  {EXAMPLES['demo']}",
     )
-    parser.add_argument("--version", action="version", version=f"swarmdx {__version__}")
-    commands = parser.add_subparsers(dest="command", metavar="COMMAND", title="commands")
-
-    def command(name: str, summary: str, usage: str, *, positional: str = "", required: str = "") -> Any:
-        example = EXAMPLES[name]
-        heading = "example, after `swarmdx demo --out demo`" if "demo/" in example else "example"
+    parser.add_argument(
+        "--version", action="version", version=f"swarmdx {__version__}", help=_("Show the version.")
+    )
+    add_flags(parser, settings.LanguageSettings)
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND", title=_("Commands"), prog="swarmdx")
+    for name, command in COMMANDS.items():
+        after_demo = "demo/" in command.example
+        heading = _("Example, after `swarmdx demo --out demo`:") if after_demo else _("Example:")
         added = commands.add_parser(
             name,
-            help=summary,
-            description=f"{summary[0].upper()}{summary[1:]}.",
-            usage=f"swarmdx {name} {usage} [options]",
-            epilog=f"{heading}:\n  {example}",
+            help=str(command.summary),
+            description=str(command.summary),
+            usage=f"swarmdx {name} {command.usage} ...",
+            epilog=f"{heading}\n  {EXAMPLES[name]}",
         )
-        add(added, positional)
-        add(added, required, required=True)
-        return added
-
-    demo = command("demo", "fit on the breast-cancer table that ships with scikit-learn", "[--out DIR]")
-    add(demo, "--out", default=Path("swarmdx-demo"), help="folder for the results (default: swarmdx-demo)")
-    add(demo, "--overwrite")
-    add_groups(demo, "validation", "running")
-
-    inspect = command(
-        "inspect",
-        "show how a table was read, and what is wrong with it",
-        "TABLE [--target COL]",
-        positional="table",
-    )
-    add(inspect, "--target")
-    add_groups(inspect, *_READING)
-
-    study = {"usage": "TABLE --target COL --out DIR", "positional": "table", "required": "--target --out"}
-    fit = command("fit", "validate a method, fit it and write the report", **study)
-    add(fit, "--overwrite --method --optimizer --prevalence --subgroups --permutations")
-    add_groups(fit, *_READING, "model", "validation", "running")
-
-    compare = command("compare", "compare methods or optimisers on shared folds", **study)
-    add(compare, "--overwrite --evaluations")
-    _add_names(compare, "method", METHODS)
-    _add_names(compare, "optimizer", f"{OPTIMIZERS}; random search is always added")
-    _add_names(compare, "comparator", "grid-svm, tree, network")
-    add_groups(compare, *_READING, "model", "validation", "running")
-
-    predict = command(
-        "predict", "give the risk for new patients", "MODEL TABLE [--out CSV]", positional="model table"
-    )
-    add(predict, "--out", metavar="CSV", default=None, help="file to write (default: standard output)")
-    add(predict, "--overwrite --prevalence")
-    predict.add_argument(
-        "--explain", action="store_true", help="add how much each measurement moved the risk"
-    )
-    add_groups(predict, "reading the file")
-
-    evaluate = command(
-        "evaluate",
-        "validate a frozen model on another cohort",
-        "MODEL TABLE --out DIR",
-        positional="model table",
-        required="--out",
-    )
-    add(evaluate, "--overwrite --target --prevalence")
-    add_groups(evaluate, "outcome", "reading the file")
-
-    serve = command("serve", "open a page for one patient at a time", "MODEL [--port N]", positional="model")
-    serve.add_argument("--port", type=int, metavar="N", help="default: 8000")
-    serve.add_argument(
-        "--host", metavar="ADDRESS", help="default: 127.0.0.1, which only this computer can reach"
-    )
-    add(serve, "--prevalence")
-
-    reproduce = command(
-        "reproduce",
-        "rerun a published study, as published and clean",
-        "STUDY|all --out DIR",
-        required="--out",
-    )
-    reproduce.add_argument("study", metavar="STUDY", help=METHODS.replace("auto, ", "") + " or all")
-    add(reproduce, "--overwrite --runs")
-    add_groups(reproduce, "running")
-
-    benchmark = command(
-        "benchmark", "compare optimisers on the 13 test functions", "--out DIR", required="--out"
-    )
-    _add_names(benchmark, "optimizer", f"{OPTIMIZERS} (default: all)")
-    _add_names(benchmark, "function", "F1 to F13, or names such as sphere (default: all)")
-    for flag in ("--dimensions", "--population"):
-        benchmark.add_argument(flag, type=int, metavar="N", help="default: 30")
-    add(benchmark, "--overwrite --evaluations --runs")
-    add_groups(benchmark, "running")
+        if name in words:
+            _add_arguments(added, command)
     return parser
 
 
-def _add_names(parser: argparse.ArgumentParser, noun: str, text: str) -> None:
-    parser.add_argument(
-        f"--{noun}", f"--{noun}s", dest=f"{noun}s", type=names, action="extend", metavar="NAMES", help=text
-    )
+def _add_arguments(parser: argparse.ArgumentParser, command: Command) -> None:
+    for name in command.arguments:
+        metavar, count, text = _ARGUMENTS[name]
+        parser.add_argument(name, metavar=metavar, nargs=count, help=str(text))  # type: ignore[arg-type]
+    if command.takes_study_file:
+        text = message("Take the table and the options from this study.toml. Flags override it.")
+        parser.add_argument("--settings", metavar="FILE", help=str(text))
+    output = [settings.OutputSettings] if command.writes else []
+    add_flags(parser, *output, command.settings)

@@ -16,7 +16,7 @@ from swarmdx.settings.comparison import CompareSettings
 from swarmdx.settings.declaration import SECTIONS, Option, Settings
 from swarmdx.settings.model import ModelSettings, TrainingSettings
 from swarmdx.settings.reading import FileSettings, ReadingSettings
-from swarmdx.settings.report import ReportSettings
+from swarmdx.settings.report import LanguageSettings, ReportSettings
 from swarmdx.settings.validation import FoldSettings, RunSettings, ValidationSettings
 
 __all__ = [
@@ -30,6 +30,7 @@ __all__ = [
     "FitSettings",
     "FoldSettings",
     "InspectSettings",
+    "LanguageSettings",
     "ModelSettings",
     "Option",
     "OutputSettings",

@@ -71,6 +71,20 @@ def read_study(path: str | Path, kind: type[Kind], /, **overrides: Any) -> tuple
     return kind.from_keywords(values | overrides), [_beside(path, table) for table in _as_list(tables)]
 
 
+def gather(kind: type[Kind], keywords: Mapping[str, Any]) -> tuple[Kind, list[Path]]:
+    """The settings for a user's keywords or flags, among which `settings` may name a study file."""
+    given = dict(keywords)
+    path = given.pop("settings", None)
+    return (kind.from_keywords(given), []) if path is None else read_study(path, kind, **given)
+
+
+def only_table(given: Any, named: list[Path]) -> Any:
+    """The table that was given, or else the one that the study file names."""
+    if given is None and len(named) != 1:
+        raise InputError(message("Give one table, or a study.toml that names one with {--settings}."))
+    return named[0] if given is None else given
+
+
 def _parse(path: Path) -> dict[str, Any]:
     try:
         with path.open("rb") as stream:
@@ -79,8 +93,8 @@ def _parse(path: Path) -> dict[str, Any]:
         cause = message("Cannot read the settings file {path}: {reason}.", path=path, reason=error.strerror)
     except (ValueError, RecursionError) as error:
         cause = message(
-            "{path} is not a settings file that can be read ({reason}). Save it as UTF-8, with text in quotes, "
-            "and Windows paths in single quotes.",
+            "{path} is not a settings file that can be read ({reason}). Save it as UTF-8, with text in "
+            "quotes, and Windows paths in single quotes.",
             path=path,
             reason=error,
         )

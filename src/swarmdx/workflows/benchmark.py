@@ -1,6 +1,7 @@
 """`swarmdx benchmark`: optimisers on the test functions at equal evaluations, centred and shifted."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,39 +13,49 @@ from swarmdx.optimize.problems import PROBLEMS
 from swarmdx.optimize.trials import Conditions, Trial, run_trial
 from swarmdx.report.benchmark_page import benchmark_page, benchmark_summary
 from swarmdx.report.render import render
+from swarmdx.settings import BenchmarkSettings
 from swarmdx.stats.ranks import friedman, mean_ranks, pairwise_wilcoxon
 from swarmdx.stats.spread import mean_and_sd
 from swarmdx.validation.tasks import Progress, run_tasks
-from swarmdx.workflows.output import check_folder, start_folder, write_folder
+from swarmdx.workflows.output import Outputs, check_folder, start_folder
 
 FORMS = {"centred": False, "shifted": True}
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class Benchmark(Outputs):
+    """Optimisers on test functions."""
+
+    result: dict[str, Any]
+    inputs: tuple[object, ...] = ()
+    language: str | None = None
+
+    @property
+    def summary(self) -> str:
+        return benchmark_summary(self.result)
+
+    def files(self) -> dict[str, str | bytes]:
+        return render(benchmark_page(self.result))
+
+
 def benchmark(
-    out: Path,
+    settings: BenchmarkSettings,
+    out: Path | None = None,
     *,
-    optimizers: Sequence[str] | None = None,
-    functions: Sequence[str] | None = None,
-    dimensions: int = 30,
-    population: int = 30,
-    evaluations: int = 15000,
-    runs: int = 10,
-    seed: int = 0,
-    jobs: int | None = None,
-    scheduler: str | None = None,
     overwrite: bool = False,
     progress: Progress | None = None,
-) -> str:
+) -> Benchmark:
     """Run the comparison, write its report in `out`, and return a summary.
 
     By default every optimiser meets every function. A function is given by name, or as F1 to F13.
     """
-    names = list(dict.fromkeys(optimizers or OPTIMIZERS))
-    chosen = list(dict.fromkeys(map(_function_name, functions or PROBLEMS)))
-    conditions = Conditions(dimensions, population, evaluations, runs, seed)
+    names = list(dict.fromkeys(settings.optimizers or OPTIMIZERS))
+    chosen = list(dict.fromkeys(map(_function_name, settings.functions or PROBLEMS)))
+    conditions = Conditions(*(getattr(settings, name) for name in Conditions._fields))
     _check(conditions, names)
-    check_folder(out, overwrite=overwrite)
-    start_folder(out)
+    if out:
+        check_folder(out, overwrite=overwrite)
+        start_folder(out)
 
     trials = [
         Trial(name, function, shifted)
@@ -57,8 +68,8 @@ def benchmark(
         run_trial,
         trials,
         shared=conditions,
-        jobs=jobs,
-        scheduler=scheduler,
+        jobs=settings.jobs,
+        scheduler=settings.scheduler,
         progress=progress,
         processes=True,
     )
@@ -69,8 +80,10 @@ def benchmark(
         "checkpoints": conditions.checkpoints(),
         "forms": {form: {"functions": found, **_rank(found, names)} for form, found in forms.items()},
     }
-    write_folder(out, render(benchmark_page(results)), results, overwrite=overwrite)
-    return f"{benchmark_summary(results)}\nReport: {out / 'report.html'}"
+    found = Benchmark(results, (), settings.language)
+    if out:
+        found.save(out, overwrite=overwrite)
+    return found
 
 
 def by_form(curves: Mapping[Trial, np.ndarray]) -> dict[str, dict[str, dict[Any, Any]]]:

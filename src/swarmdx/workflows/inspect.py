@@ -1,9 +1,11 @@
 """`swarmdx inspect`: how a table was read and what is wrong with it, without fitting anything."""
 
 import unicodedata
+from dataclasses import dataclass
 
 import numpy as np
 
+from swarmdx.settings import TableSettings
 from swarmdx.tables import TableOptions
 from swarmdx.tables.audit import Audit
 from swarmdx.tables.columns import Typed
@@ -13,6 +15,15 @@ from swarmdx.tables.words import counted, listing, printable, quoted
 
 MAX_COLUMNS_SHOWN = 100
 SEPARATOR_WORDS = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces"}
+
+
+@dataclass(frozen=True)
+class Inspected:
+    summary: str
+
+
+def inspect(table: Source, settings: TableSettings) -> Inspected:
+    return Inspected(inspect_table(table, settings.part(TableOptions)))
 
 
 def inspect_table(table: Source, options: TableOptions) -> str:

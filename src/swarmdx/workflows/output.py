@@ -1,32 +1,81 @@
 """Writing results without losing any: nothing finished is replaced unasked, and an input never is."""
 
 import json
-import math
 import re
 import shutil
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
+import msgspec
 
 from swarmdx.errors import InputError
-from swarmdx.files import write_atomic
+from swarmdx.files import write_new
+from swarmdx.findings import STOP, Finding, remedy
+from swarmdx.messages import Message, language, message
 
 RESULTS = "results.json"
 MODEL = "model.swarmdx"
-TOP_FILES = (RESULTS, "report.html", MODEL, "predictions.csv")
-SUBFOLDERS = ("figures", "tables")
-IN_SUBFOLDER = re.compile(r"(figures|tables)/[\w.-]+\.(svg|png|csv)")
+PRIVATE_COHORT = "private-cohort.npz"
+_PRIVATE_FILES = (MODEL, PRIVATE_COHORT)
+_USUAL_NAMES = (RESULTS, "report.html", MODEL, "predictions.csv", "figures", "tables")
+# Only such files are ever removed as earlier results, whatever a results.json lists.
+_OUR_FILES = re.compile(
+    r"(report|calculator)\.html|model\.swarmdx|private-cohort\.npz|study\.toml|(manuscript|tables)\.(docx|tex)"
+    r"|([\w-]+[-_])?predictions([-_][\w-]+)?\.csv|(figures|tables)/[\w.-]+\.(svg|png|tiff|pdf|csv|tex)"
+)
+
+
+class Outputs(ABC):
+    """What a workflow returns: a typed result, which it can show and save.
+
+    Attributes:
+        result: The typed result.
+        inputs: The files that it came from, which saving never replaces.
+        language: That of its report, or None for the language in force.
+    """
+
+    result: Any
+    inputs: tuple[object, ...] = ()
+    language: str | None = None
+
+    @property
+    @abstractmethod
+    def summary(self) -> str:
+        """The findings as text for a terminal."""
+
+    @abstractmethod
+    def files(self) -> dict[str, str | bytes]:
+        """The content of every file but results.json, by its path within the folder."""
+
+    @cached_property
+    def results(self) -> dict[str, Any]:
+        """What results.json holds."""
+        return plain(self.result)
+
+    def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
+        """Write the report and all that goes with it into `folder`."""
+        out = Path(folder).expanduser()
+        check_folder(out, inputs=self.inputs, overwrite=overwrite)
+        with language(self.language):
+            write_folder(out, self.files(), self.results, inputs=self.inputs, overwrite=overwrite)
+
+    def __repr__(self) -> str:
+        with language(self.language):
+            return self.summary
 
 
 def check_file(out: Path, *, inputs: Iterable[object] = (), overwrite: bool = False) -> None:
     """Refuse to write the file `out` over one of the paths in `inputs`, or over anything else unasked."""
     _spare_inputs([out], inputs)
     if out.is_dir():
-        raise InputError(f"{out} is a folder. Give --out the name of a file, such as {out / 'risks.csv'}.")
+        raise _refusal(
+            message("{path} is a folder. Give {--out} the name of a file, such as risks.csv.", path=out)
+        )
     if out.exists() and not overwrite:
-        raise InputError(f"{out} already exists. Choose another --out, or add --overwrite to replace it.")
+        raise _taken(message("{path} already exists. Choose another {--out}.", path=out))
 
 
 def check_folder(
@@ -36,20 +85,24 @@ def check_folder(
 
     `names` are files to be written besides the usual ones.
     """
-    names = [*TOP_FILES, *names]
-    nearest = next(path for path in (out, *out.absolute().parents) if path.exists())
+    names = [*_USUAL_NAMES, *names]
+    nearest = next((path for path in (out, *out.absolute().parents) if path.exists()), None)
+    if nearest is None:
+        raise _refusal(message("The drive of {path} is not there. Choose another {--out}.", path=out))
     if not nearest.is_dir():
-        raise InputError(f"{nearest} is a file. Give --out the name of a folder for the results.")
+        raise _refusal(message("{path} is a file. Give {--out} the name of a folder.", path=nearest))
     _spare_inputs([out / name for name in (*names, *_earlier_files(out))], inputs)
-    taken = [name for name in (*names, *SUBFOLDERS) if (out / name).exists()]
-    cut_short = (unfinished(out) / "replacing").exists() and RESULTS not in taken
-    if taken and not overwrite and not cut_short:
-        what = "finished results" if RESULTS in taken else taken[0]
-        raise InputError(f"{out} already holds {what}. Choose another --out, or add --overwrite to replace.")
+    taken = [name for name in names if (out / name).exists()]
+    cut_short = (_staging(out) / "old").exists() and RESULTS not in taken
+    if overwrite or cut_short or not taken:
+        return
+    if RESULTS in taken:
+        raise _taken(message("{path} already holds finished results. Choose another {--out}.", path=out))
+    raise _taken(message("{path} already holds {name}. Choose another {--out}.", path=out, name=taken[0]))
 
 
 def unfinished(out: Path) -> Path:
-    """Where work in progress waits. It is removed once the results are in place."""
+    """Where finished tasks wait for the rest. It is removed once the results are in place."""
     return out / ".unfinished"
 
 
@@ -58,7 +111,11 @@ def start_folder(out: Path) -> Path:
     try:
         unfinished(out).mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
-        raise InputError(f"Cannot write in {out}: {error.strerror}. Choose another --out.") from None
+        raise _refusal(
+            message(
+                "Cannot write in {path}: {reason}. Choose another {--out}.", path=out, reason=error.strerror
+            )
+        ) from None
     return unfinished(out)
 
 
@@ -72,59 +129,102 @@ def write_folder(
 ) -> None:
     """Write `files` (relative path to content) and `results.json`, which arrives last and lists the others.
 
-    Everything is first written aside, so a full disk leaves earlier results whole. Their files are then
-    removed; other files in the folder stay.
+    Whatever fails, the folder is left with the earlier results or the new ones, whole. Other files stay.
     """
     check_folder(out, inputs=inputs, overwrite=overwrite, names=files)
-    work = start_folder(out)
+    start_folder(out)
     everything = {**files, RESULTS: json_text({**results, "files": sorted(files)})}
-    for name, content in everything.items():
-        write_atomic(work / name, content, private=name == MODEL)
-    (work / "replacing").touch()
-    for name in (RESULTS, *_earlier_files(out)):
-        (out / name).unlink(missing_ok=True)
-    for name in everything:
-        (out / name).parent.mkdir(exist_ok=True)
-        (work / name).replace(out / name)
-    shutil.rmtree(work)
+    new, old = _staging(out) / "new", _staging(out) / "old"
+    shutil.rmtree(new, ignore_errors=True)
+    try:
+        for name, content in everything.items():
+            (new / name).parent.mkdir(parents=True, exist_ok=True)
+            write_new(new / name, content, private=name in _PRIVATE_FILES, replacing=out / name)
+        leaving = [
+            name for name in dict.fromkeys((RESULTS, *_earlier_files(out), *files)) if (out / name).is_file()
+        ]
+        old.mkdir(exist_ok=True)
+        _move_all(
+            [(out / name, old / name) for name in leaving], [(new / name, out / name) for name in everything]
+        )
+    finally:
+        shutil.rmtree(new, ignore_errors=True)
+    shutil.rmtree(_staging(out), ignore_errors=True)
+    shutil.rmtree(unfinished(out), ignore_errors=True)
+
+
+def cannot_replace(path: Path, error: OSError) -> InputError:
+    """The error for a file that could not be written, most often because Excel or Word has it open."""
+    cause = message(
+        "Cannot write {path}: {reason}. If another program has it open, close it there, and run the same "
+        "command again. Nothing was replaced.",
+        path=path,
+        reason=error.strerror or error,
+    )
+    return InputError(Finding("file-in-use", STOP, cause, values=(str(path),)))
 
 
 def json_text(data: Any) -> str:
-    """Strict JSON: NumPy values become plain ones, and NaN and infinity become null."""
-    return json.dumps(plain(data), indent=1, allow_nan=False) + "\n"
+    """Strict JSON, in ASCII so that it opens whatever the reader's default encoding."""
+    return json.dumps(plain(data), indent=1) + "\n"
 
 
 def plain(data: Any) -> Any:
-    """A copy of `data` made only of what JSON can hold."""
-    if isinstance(data, np.ndarray | np.generic):
-        data = data.tolist()
-    if isinstance(data, float):
-        return data if math.isfinite(data) else None
-    if isinstance(data, list | tuple):
-        return [plain(item) for item in data]
-    if isinstance(data, dict):
-        return {key: plain(value) for key, value in data.items()}
-    return data
+    """A copy of `data` made only of what JSON can hold. NaN and infinity become None."""
+    return msgspec.json.decode(msgspec.json.encode(data, enc_hook=lambda array: array.tolist()))
 
 
-def earlier_results(out: Path) -> dict[str, Any]:
-    """What the folder's results.json holds; nothing if there is none, or it is not one of ours."""
+def _staging(out: Path) -> Path:
+    # Not the private folder: on Windows a file keeps the permissions of the folder that it was made in.
+    return out / ".replacing"
+
+
+def _move_all(leaving: list[tuple[Path, Path]], arriving: list[tuple[Path, Path]]) -> None:
+    """Make every move or none. Windows refuses to move a file that is open."""
+    done = []
     try:
-        results = json.loads((out / RESULTS).read_bytes())
-        return results if isinstance(results["files"], list) else {}
-    except (OSError, ValueError, LookupError, TypeError):
-        return {}
+        for source, target in (*leaving, *arriving):
+            target.parent.mkdir(exist_ok=True)
+            source.replace(target)
+            done.append((source, target))
+    except BaseException as error:
+        blocked = source if len(done) < len(leaving) else target
+        for origin, moved in reversed(done):
+            moved.replace(origin)
+        if isinstance(error, OSError):
+            raise cannot_replace(blocked, error) from None
+        raise
+
+
+class _Listing(msgspec.Struct):
+    files: list[str]
 
 
 def _earlier_files(out: Path) -> list[str]:
     """The files of the earlier results, as far as they have names that swarmdx gives."""
-    listed = map(str, earlier_results(out).get("files", []))
-    return [name for name in listed if name in TOP_FILES or IN_SUBFOLDER.fullmatch(name)]
+    try:
+        listing = msgspec.json.decode((out / RESULTS).read_bytes(), type=_Listing)
+    except (OSError, msgspec.DecodeError):
+        return []
+    return [name for name in listing.files if _OUR_FILES.fullmatch(name)]
 
 
 def _spare_inputs(outputs: list[Path], inputs: Iterable[object]) -> None:
-    for source in inputs:
-        if not isinstance(source, str | Path) or not Path(source).exists():
-            continue
+    sources = [Path(source).expanduser() for source in inputs if isinstance(source, str | Path)]
+    for source in filter(Path.is_file, sources):
         if any(path.exists() and path.samefile(source) for path in outputs):
-            raise InputError(f"The results would replace {source}, which is an input. Choose another --out.")
+            raise _refusal(
+                message(
+                    "The results would replace {path}, which is an input. Choose another {--out}.",
+                    path=source,
+                )
+            )
+
+
+def _refusal(cause: Message) -> InputError:
+    return InputError(Finding("bad-output-path", STOP, cause))
+
+
+def _taken(cause: Message) -> InputError:
+    replace = remedy(message("Or replace what is there."), overwrite=True)
+    return InputError(Finding("output-exists", STOP, cause, remedies=(replace,)))

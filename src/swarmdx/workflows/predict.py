@@ -8,8 +8,11 @@ import pandas as pd
 
 from swarmdx.errors import InputError
 from swarmdx.files import write_atomic
+from swarmdx.findings import NOTE, Finding
+from swarmdx.messages import Message
 from swarmdx.model.fitted import Model
 from swarmdx.model.storage import load_model
+from swarmdx.settings import PredictSettings
 from swarmdx.tables import Patients, TableOptions, csv_text, read_patients
 from swarmdx.tables.sources import Source
 from swarmdx.tables.words import counted, printable
@@ -27,22 +30,26 @@ class Assessment:
     contributions: np.ndarray | None = None  # (patients, features)
 
 
+@dataclass(frozen=True)
+class Predicted:
+    csv: str
+    findings: list[Finding]
+
+
 def predict(
     model_path: Path,
     table: Source,
+    settings: PredictSettings,
+    out: Path | None = None,
     *,
-    out: Path | None,
-    options: TableOptions,
-    prevalence: float | None = None,
-    explain: bool = False,
     overwrite: bool = False,
-) -> tuple[str, list[str]]:
+) -> Predicted:
     """The table with its risks as CSV, also written to `out` if given, and remarks for whoever asked."""
     if out is not None:
         _check_out(out, [model_path, table], overwrite)
-    model = load_model(model_path).at_prevalence(prevalence)
-    patients = read_patients(table, model.schema, options)
-    added = _added_columns(model, patients, assess(model, patients, explain=explain))
+    model = load_model(model_path).at_prevalence(settings.prevalence)
+    patients = read_patients(table, model.schema, settings.part(TableOptions))
+    added = _added_columns(model, patients, assess(model, patients, explain=settings.explain))
     text = csv_text(_beside(patients.cells, added))
     remarks = [*patients.warnings, *_flag_remarks(patients), printable(model.prevalence_note)]
     if out is not None:
@@ -51,7 +58,8 @@ def predict(
         except OSError as error:
             raise InputError(f"Cannot write {out}: {error.strerror}. Choose another --out.") from None
         remarks.append(f"Wrote {counted(len(patients.X), 'row')} to {out}.")
-    return text.removeprefix(BYTE_ORDER_MARK), remarks
+    findings = [Finding("remark", NOTE, Message("{text}", {"text": remark})) for remark in remarks]
+    return Predicted(text.removeprefix(BYTE_ORDER_MARK), findings)
 
 
 def assess(model: Model, patients: Patients, *, explain: bool) -> Assessment:
