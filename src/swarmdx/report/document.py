@@ -1,72 +1,202 @@
-"""The parts that every page is made of. All text is plain: rendering escapes it."""
+"""The parts that every page is made of. They hold plain text and numbers, which each rendering words."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import ceil
 from typing import TYPE_CHECKING, NamedTuple
 
+from swarmdx.messages import Message, _
+from swarmdx.report.wording import Interval, Style, Text, limits, number, sentences, with_limits, words
+
 if TYPE_CHECKING:
-    import pandas as pd
     from matplotlib.axes import Axes
 
-HALF_PAGE = (3.5, 3.1)
+HALF_PAGE = (3.35, 3.1)  # inches: one of a journal's two columns
+MOST_COLUMNS = 7  # that fit across A4
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A number in a table or a tile, with its limits if it has any."""
+
+    value: float | None
+    style: Style = number
+    low: float | None = None
+    high: float | None = None
+    bold: bool = False
+
+    @classmethod
+    def of(cls, estimate: Interval, style: Style = number) -> Quantity:
+        """An estimate with its interval."""
+        return cls(estimate.value, style, estimate.low, estimate.high)
+
+    @property
+    def point(self) -> str:
+        """The value alone."""
+        return self.style(self.value)
+
+    @property
+    def interval(self) -> str:
+        """The limits alone, or nothing."""
+        return "" if self.low is None else limits(self, self.style)
+
+    def __str__(self) -> str:
+        return with_limits(self, self.style)
+
+
+Cell = Text | Quantity
+
+
+def cell_text(cell: Cell) -> str:
+    """What a cell shows, on one line."""
+    return str(cell) if isinstance(cell, Quantity) else words(cell)
+
+
+@dataclass(frozen=True)
+class Group:
+    """A subheading in a table. The rows after it are indented, until a group with no title."""
+
+    title: Text = ""
+
+
+class Row(NamedTuple):
+    """A row as it is laid out. A subheading has one cell."""
+
+    cells: Sequence[Cell]
+    indented: bool = False
+    subheading: bool = False
 
 
 @dataclass(frozen=True)
 class Table:
-    """A table of ready-worded cells, saved as tables/<name>.csv. The first column heads each row.
+    """A table, saved as tables/<name>.csv. The first column heads each row.
 
-    `data` goes to the CSV file instead, where full precision or more rows are wanted. `prose` aligns the
-    cells for sentences rather than numbers, and a `narrow` table stands beside a narrow figure.
+    `data` goes to the CSV file instead, where full precision or more rows are wanted. `note` stands under
+    the table. `prose` aligns the cells for sentences, and a `narrow` table stands beside a narrow figure.
     """
 
     name: str
-    caption: str
-    frame: pd.DataFrame
-    data: pd.DataFrame | None = None
+    caption: Text
+    columns: Sequence[Text]
+    rows: Sequence[Sequence[Cell] | Group]
+    data: Sequence[Mapping[str, object]] | None = None
+    note: Text = ""
     prose: bool = False
     narrow: bool = False
+
+    def body(self) -> Iterator[Row]:
+        """The rows, with their place in the groups worked out."""
+        indented = False
+        for row in self.rows:
+            if not isinstance(row, Group):
+                yield Row(row, indented)
+            elif indented := row.title != "":
+                yield Row([row.title], subheading=True)
+
+    def parts(self) -> list[Table]:
+        """The table cut into parts that fit a page's width. Each repeats the first column."""
+        others = len(self.columns) - 1
+        if others < MOST_COLUMNS:
+            return [self]
+        step = ceil(others / ceil(others / (MOST_COLUMNS - 1)))
+        return [self._cut(slice(start, start + step)) for start in range(1, others + 1, step)]
+
+    def _cut(self, kept: slice) -> Table:
+        rows = [row if isinstance(row, Group) else [row[0], *row[kept]] for row in self.rows]
+        return replace(self, columns=[self.columns[0], *self.columns[kept]], rows=rows)
 
 
 @dataclass(frozen=True)
 class Figure:
     """A chart, saved as figures/<name>.svg and .png. Neighbouring narrow figures stand side by side.
 
-    `draw` fills one Axes; a list of such functions makes a grid of titled panels, `columns` across. `size` is
-    each panel's width and height in inches, and the page is 7.2 across. Layout is fixed, for speed, except
-    that the left margin grows to fit `row_labels`, which name the positions 0, 1, ... from the top down.
+    `draw` fills one Axes; a list of such functions makes a grid of panels, `columns` across. `size` is each
+    panel's width and height in inches. `row_labels` name the positions 0, 1, ... from the top down.
     """
 
     name: str
-    caption: str
+    caption: Text
     draw: Callable[[Axes], None] | Sequence[Callable[[Axes], None]]
     size: tuple[float, float] = HALF_PAGE
     columns: int = 1
     row_labels: Sequence[str] = ()
+
+    @property
+    def panels(self) -> Sequence[Callable[[Axes], None]]:
+        """The function that draws each panel."""
+        return [self.draw] if callable(self.draw) else self.draw
+
+    @property
+    def width(self) -> float:
+        """The whole figure's width in inches."""
+        return self.size[0] * min(self.columns, len(self.panels))
+
+
+class Citation:
+    """A sentence that cites tables or figures, whose numbers are known only once the page is whole.
+
+    Each keyword fills the placeholder of that name with the exhibit's label, such as "Table 2".
+    """
+
+    def __init__(self, sentence: Message, **exhibits: Table | Figure) -> None:
+        self.sentence, self.exhibits = sentence, exhibits
+
+    def filled(self, labels: Mapping[str, str]) -> Message:
+        """The sentence, given each exhibit's label."""
+        cited = {name: labels[label_key(exhibit)] for name, exhibit in self.exhibits.items()}
+        return replace(self.sentence, values=self.sentence.values | cited)
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """Sentences that run together."""
+
+    sentences: Sequence[Text | Citation]
+
+    def text(self, labels: Mapping[str, str]) -> str:
+        """The paragraph, given each exhibit's label."""
+        return sentences(*(s.filled(labels) if isinstance(s, Citation) else s for s in self.sentences))
 
 
 @dataclass(frozen=True)
 class Bullets:
     """A list of sentences."""
 
-    items: Sequence[str]
+    items: Sequence[Text]
 
 
 @dataclass(frozen=True)
 class Callout:
     """Paragraphs set apart from the rest, as a finding or, with `caution`, as a warning."""
 
-    paragraphs: Sequence[str]
+    paragraphs: Sequence[Text]
     caution: bool = False
 
 
-class Tile(NamedTuple):
-    """One headline number."""
+@dataclass(frozen=True)
+class Code:
+    """An equation or a command, whose lines and spaces are kept."""
 
-    label: str
-    value: str
-    detail: str = ""
+    text: str
+
+
+class Tile(NamedTuple):
+    """One headline number. A quantity's interval stands in for `detail`."""
+
+    label: Text
+    value: Cell
+    detail: Text = ""
+
+    def lines(self) -> tuple[str, str, str]:
+        """The label, the number and the line under it."""
+        if not isinstance(self.value, Quantity):
+            return words(self.label), words(self.value), words(self.detail)
+        interval = self.value.interval and _("95% CI {limits}", limits=self.value.interval)
+        return words(self.label), self.value.point, words(self.detail) or interval
 
 
 @dataclass(frozen=True)
@@ -78,39 +208,82 @@ class Tiles:
 
 @dataclass(frozen=True)
 class Details:
-    """Blocks folded away under one line. They open for printing."""
+    """Supplementary blocks: folded under one line on a screen, and at the end of a Word file."""
 
-    summary: str
+    summary: Text
     blocks: Sequence[Block]
-
-
-Block = str | Table | Figure | Bullets | Callout | Tiles | Details  # a string is a paragraph
 
 
 @dataclass(frozen=True)
 class Section:
     """A heading and what stands under it."""
 
-    title: str
+    title: Text
     blocks: Sequence[Block]
+
+
+Block = Text | Paragraph | Bullets | Callout | Code | Tiles | Table | Figure | Details | Section
 
 
 @dataclass(frozen=True)
 class Document:
     """A whole page."""
 
-    title: str
-    subtitle: str
+    title: Text
+    subtitle: Text
     sections: Sequence[Section]
 
-    def blocks(self) -> Iterator[Block]:
-        """Every block in reading order, the folded ones included."""
-        for section in self.sections:
-            yield from _unfolded(section.blocks)
+    @property
+    def tables(self) -> list[Table]:
+        """Every table, in reading order."""
+        return [block for block, _folded in walk(self.sections) if isinstance(block, Table)]
+
+    @property
+    def figures(self) -> list[Figure]:
+        """Every figure, in reading order."""
+        return [block for block, _folded in walk(self.sections) if isinstance(block, Figure)]
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """Each exhibit's label, such as "Table 1", by `label_key`. Those in `Details` are supplementary."""
+        counts: Counter[tuple[type, bool]] = Counter()
+        labels = {}
+        for block, folded in walk(self.sections):
+            if isinstance(block, Table | Figure):
+                counts[type(block), folded] += 1
+                place = f"{'S' if folded else ''}{counts[type(block), folded]}"
+                labels[label_key(block)] = (
+                    _("Table {number}", number=place)
+                    if isinstance(block, Table)
+                    else _("Figure {number}", number=place)
+                )
+        return labels
 
 
-def _unfolded(blocks: Sequence[Block]) -> Iterator[Block]:
+def label_key(exhibit: Table | Figure) -> str:
+    """A table and a figure may share a name."""
+    return f"{'table' if isinstance(exhibit, Table) else 'figure'}:{exhibit.name}"
+
+
+def walk(blocks: Sequence[Block], folded: bool = False) -> Iterator[tuple[Block, bool]]:
+    """Every block in reading order, and whether it lies inside `Details`."""
     for block in blocks:
-        yield block
-        if isinstance(block, Details):
-            yield from _unfolded(block.blocks)
+        yield block, folded
+        if isinstance(block, Details | Section):
+            yield from walk(block.blocks, folded or isinstance(block, Details))
+
+
+def _accept_frames() -> None:  # TEMPORARY: until no page passes a DataFrame
+    typed = Table.__init__
+
+    def either(self, name, caption, columns, rows=None, data=None, **rest):  # type: ignore[no-untyped-def]
+        if hasattr(columns, "iloc"):
+            data = data if rows is None else rows
+            data = None if data is None else data.to_dict("records")
+            columns, rows = list(columns.columns), columns.astype(str).to_numpy(object).tolist()
+        typed(self, name, caption, columns, rows, data, **rest)
+
+    Table.__init__ = either  # type: ignore[method-assign,assignment]
+
+
+_accept_frames()

@@ -1,166 +1,165 @@
-"""A figure as SVG text and as pixels, in the one style that all pages share."""
+"""A figure as SVG, pixels and PDF, in the one style that all pages share."""
 
 import io
-import math
 import re
-import textwrap
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
+from math import ceil
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
-from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure as Sheet
-from matplotlib.font_manager import FontProperties, fontManager
 from matplotlib.rcsetup import cycler
-from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 from PIL import Image
 
 from swarmdx.report.document import Figure
-from swarmdx.report.figures import COLOURS, INK
+from swarmdx.report.figures import COLOURS
+from swarmdx.report.fonts import SANS_SERIF, can_draw
+from swarmdx.report.layout import TITLE_SIZE, Margins, Panel
+from swarmdx.report.overlay import INK, TEXT_SIZE
 
 DPI = 300
-LEFT, RIGHT, BOTTOM, TOP, TITLE = 0.64, 0.14, 0.48, 0.1, 0.2  # margins in inches
-LABEL_LINE = 48  # characters of a row label before it wraps
-SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-# matplotlib ships no font for Chinese, Japanese or Korean; these come with the usual systems.
-EAST_ASIAN_FONTS = (
-    "Noto Sans CJK SC",
-    "Noto Sans CJK JP",
-    "Source Han Sans SC",
-    "Microsoft YaHei",
-    "PingFang SC",
-    "Hiragino Sans GB",
-    "WenQuanYi Zen Hei",
-    "Arial Unicode MS",
-    "Malgun Gothic",
-)
+TIFF_DPI = 600  # what journals ask of line art
+NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 
 
-class Drawn(NamedTuple):
-    """A finished figure. `lacks_glyphs` says that no installed font had some character of the pixels."""
+class Drawing(NamedTuple):
+    """A finished figure. A page sets the `panels` (each an SVG) one by one, so that they can reflow.
+
+    `lacks_glyphs` says that no installed font had some character of the pixels.
+    """
 
     svg: str
+    panels: list[str]
     pixels: Image.Image
     lacks_glyphs: bool
 
 
-def draw(figure: Figure) -> Drawn:
-    """Draw `figure` in both forms. The SVG keeps its text as text."""
-    style = {**_style(), "svg.hashsalt": figure.name}
-    with mpl.rc_context(style), warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        canvas = _lay_out(figure)
-        canvas.draw()
-        pixels = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba())
-        svg = io.StringIO()
-        FigureCanvasSVG(canvas.figure).print_svg(
-            svg, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type"))
-        )
-    return Drawn(_tidy(svg.getvalue()), pixels, any("Glyph" in str(entry.message) for entry in caught))
+def draw(figure: Figure) -> Drawing:
+    """Lay `figure` out once, for both SVG and pixels. The SVG keeps its text as text."""
+    with _styled(figure):
+        sheets = [Sheet(figure.size, dpi=DPI) for _ in figure.panels]
+        panels, margins, height = _filled(figure, sheets)
+        for sheet, panel in zip(sheets, panels, strict=True):
+            sheet.set_size_inches(figure.size[0], height / 72)
+            panel.place(margins, height)
+        pixels = _tiled([_pixels(sheet) for sheet in sheets], figure.columns)
+        svgs = [_svg(sheet) for sheet in sheets]
+    texts = [label.text for panel in panels for label in panel.overlay.labels]
+    return Drawing(_joined(svgs, figure, height), svgs, pixels, not all(map(can_draw, texts)))
 
 
 def png(pixels: Image.Image) -> bytes:
     """Encode a drawn figure. This releases the GIL, so it can run beside the next drawing."""
     stream = io.BytesIO()
-    pixels.convert("RGB").save(stream, "PNG", compress_level=1, dpi=(DPI, DPI))
+    pixels.save(stream, "PNG", compress_level=1, dpi=(DPI, DPI))
     return stream.getvalue()
+
+
+def for_print(figure: Figure, formats: Sequence[str]) -> dict[str, bytes]:
+    """The figure as a journal takes it: "tiff" (RGB, LZW), "pdf" (vectors, fonts embedded), or both."""
+    files = {name: io.BytesIO() for name in ("tiff", "pdf") if name in formats}
+    if not files:
+        return {}
+    with _styled(figure):
+        sheet = Sheet(dpi=TIFF_DPI)
+        panels, margins, height = _filled(figure, [sheet] * len(figure.panels))
+        rows = ceil(len(panels) / figure.columns)
+        sheet.set_size_inches(figure.width, rows * height / 72)
+        for index, panel in enumerate(panels):
+            row, column = divmod(index, figure.columns)
+            panel.place(margins, height, (column * panel.width, (rows - 1 - row) * height))
+        if "tiff" in files:
+            _pixels(sheet).save(files["tiff"], "TIFF", compression="tiff_lzw", dpi=(TIFF_DPI, TIFF_DPI))
+        if "pdf" in files:
+            sheet.savefig(files["pdf"], format="pdf", metadata={"CreationDate": None})
+    return {name: stream.getvalue() for name, stream in files.items()}
+
+
+@contextmanager
+def _styled(figure: Figure) -> Iterator[None]:
+    with mpl.rc_context(), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")  # see lacks_glyphs
+        for name, value in _style().items():
+            if mpl.rcParams[name] is not value:
+                mpl.rcParams[name] = value
+        mpl.rcParams["svg.hashsalt"] = figure.name
+        yield
 
 
 @cache
 def _style() -> dict[Any, Any]:
-    installed = {font.name for font in fontManager.ttflist}
     return {
         **{key: value for key, value in mpl.rcParamsDefault.items() if key != "backend"},
-        "font.family": ["sans-serif", "DejaVu Sans", *(f for f in EAST_ASIAN_FONTS if f in installed)],
-        "font.sans-serif": ["Arial", "Liberation Sans", "DejaVu Sans"],
-        "font.size": 8.5,
+        "font.sans-serif": SANS_SERIF,
+        "font.size": TITLE_SIZE,
+        "text.color": INK,
         "text.parse_math": False,  # a column may be called "cost $ per $"
         "text.hinting": "none",
         "svg.fonttype": "none",
-        **dict.fromkeys(
-            ("text.color", "axes.labelcolor", "axes.edgecolor", "xtick.color", "ytick.color"), INK
-        ),
+        "pdf.fonttype": 42,  # journals refuse Type 3
         "axes.prop_cycle": cycler(color=COLOURS),
-        "axes.linewidth": 0.6,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "axes.titlesize": 9,
         "axes.titley": 1.0,
-        "axes.formatter.useoffset": False,
-        **dict.fromkeys(("xtick.major.width", "ytick.major.width"), 0.6),
-        **dict.fromkeys(("xtick.major.size", "ytick.major.size"), 2.5),
-        **dict.fromkeys(("xtick.labelsize", "ytick.labelsize", "legend.fontsize"), 8),
         "lines.linewidth": 1.3,
+        "lines.scale_dashes": False,
+        "legend.fontsize": TEXT_SIZE,
         "legend.edgecolor": "none",
-        "legend.fancybox": False,
         "legend.handlelength": 1.6,
         "legend.labelspacing": 0.3,
     }
 
 
-def _lay_out(figure: Figure) -> FigureCanvasAgg:
-    panels = [figure.draw] if callable(figure.draw) else figure.draw
-    top = TOP if callable(figure.draw) else TOP + TITLE
-    width, height = figure.size
-    rows = math.ceil(len(panels) / figure.columns)
-    sheet = Sheet((width * figure.columns, height * rows), dpi=DPI)
-    canvas = FigureCanvasAgg(sheet)
-    labels = [textwrap.fill(label, LABEL_LINE, max_lines=2, placeholder="…") for label in figure.row_labels]
-    left = min(_widest(canvas, labels) + 0.18, 0.7 * width) if labels else LEFT
-    for index, fill in enumerate(panels):
-        row, column = divmod(index, figure.columns)
-        axes = sheet.add_axes(
-            (
-                (column + left / width) / figure.columns,
-                (rows - 1 - row + BOTTOM / height) / rows,
-                (1 - (left + RIGHT) / width) / figure.columns,
-                (1 - (BOTTOM + top) / height) / rows,
-            )
-        )
-        for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+def _filled(figure: Figure, sheets: Sequence[Sheet]) -> tuple[list[Panel], Margins, float]:
+    """Each panel drawn on its sheet, the margins that suit them all, and a panel's height with its key."""
+    panels = []
+    for fill, sheet in zip(figure.panels, sheets, strict=True):
+        axes = sheet.add_axes((0, 0, 1, 1))
         fill(axes)
-        _finish(axes, labels)
-    return canvas
+        panels.append(Panel(axes, 72 * figure.size[0], figure.row_labels))
+    margins = Margins(*map(max, zip(*(panel.margins for panel in panels), strict=True)))
+    return panels, margins, 72 * figure.size[1] + margins.key
 
 
-def _widest(canvas: FigureCanvasAgg, labels: Sequence[str]) -> float:
-    measure = canvas.get_renderer().get_text_width_height_descent
-    font = FontProperties(size=mpl.rcParams["ytick.labelsize"])
-    return (
-        max((measure(line, font, False)[0] for text in labels for line in text.splitlines()), default=0) / DPI
-    )
+def _pixels(sheet: Sheet) -> Image.Image:
+    canvas = FigureCanvasAgg(sheet)
+    canvas.draw()
+    buffer = canvas.buffer_rgba()
+    return Image.frombytes("RGB", buffer.shape[1::-1], buffer, "raw", "RGBX")
 
 
-def _finish(axes: Axes, row_labels: Sequence[str]) -> None:
-    if row_labels:
-        axes.set_yticks(range(len(row_labels)), row_labels)
-        axes.set_ylim(len(row_labels) - 0.5, -0.5)
-        axes.tick_params(axis="y", length=0)
-    # Left to itself, matplotlib measures every tick label at every draw to place these.
-    width, height = axes.bbox.width / DPI, axes.bbox.height / DPI
-    axes.xaxis.set_label_coords(0.5, -0.27 / height)
-    axes.yaxis.set_label_coords(-0.47 / width, 0.5)
-    for axis in (axes.xaxis, axes.yaxis):
-        if axis.get_scale() == "log":
-            low, high = sorted(axis.get_view_interval())
-            axis.set_major_locator(LogLocator(numticks=6) if high > 30 * low else MaxNLocator(4))
-            axis.set_major_formatter(_power_of_ten)
-            axis.set_minor_locator(NullLocator())
+def _tiled(tiles: list[Image.Image], columns: int) -> Image.Image:
+    if len(tiles) == 1:
+        return tiles[0]
+    width, height = tiles[0].size
+    whole = Image.new("RGB", (width * min(columns, len(tiles)), height * ceil(len(tiles) / columns)), "white")
+    for index, tile in enumerate(tiles):
+        whole.paste(tile, (index % columns * width, index // columns * height))
+    return whole
 
 
-def _power_of_ten(value: float, _position: float) -> str:
-    """A logarithmic axis's label without mathematics, which is switched off."""
-    if 1e-3 <= value <= 1e4 or value <= 0:
-        return f"{value:.4g}".replace("1e+04", "10000")
-    mantissa, exponent = f"{value:.1e}".split("e")
-    return ("" if mantissa == "1.0" else f"{mantissa}×") + "10" + str(int(exponent)).translate(SUPERSCRIPTS)
-
-
-def _tidy(svg: str) -> str:
-    """Drop the prologue, characters that XML forbids, and ids that would clash when figures share a page."""
+def _svg(sheet: Sheet) -> str:
+    stream = io.StringIO()
+    FigureCanvasSVG(sheet).print_svg(stream, metadata=NO_METADATA)
+    svg = stream.getvalue()
+    # Drop the prologue, characters that XML forbids, and ids that would clash when figures share a page.
     return re.sub(r'(?<=<g) id="[^"]*"|[\x00-\x08\x0b\x0c\x0e-\x1f]', "", svg[svg.index("<svg") :])
+
+
+def _joined(svgs: list[str], figure: Figure, height: float) -> str:
+    if len(svgs) == 1:
+        return svgs[0]
+    width, down = 72 * figure.width, height * ceil(len(svgs) / figure.columns)
+    # A nested SVG's size is in points, which are 4/3 of its parent's units.
+    placed = "".join(
+        f'<g transform="translate({index % figure.columns * 72 * figure.size[0]:g} '
+        f'{index // figure.columns * height:g}) scale(.75)">{svg}</g>'
+        for index, svg in enumerate(svgs)
+    )
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:g}pt" height="{down:g}pt" '
+        f'viewBox="0 0 {width:g} {down:g}">{placed}</svg>\n'
+    )

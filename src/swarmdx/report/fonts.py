@@ -1,0 +1,98 @@
+"""The fonts that draw a figure's text: one sans-serif, and others only for characters that it lacks."""
+
+import textwrap
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache, lru_cache
+
+from matplotlib.font_manager import FontProperties, findSystemFonts, fontManager, get_font
+from matplotlib.textpath import text_to_path
+
+SANS_SERIF = ["Arial", "Liberation Sans", "DejaVu Sans"]
+# matplotlib ships no font for Chinese, Japanese or Korean; these come with the usual systems.
+PREFERRED = (
+    "DejaVu Sans",
+    "Noto Sans CJK SC",
+    "Source Han Sans SC",
+    "Microsoft YaHei",
+    "PingFang SC",
+    "Hiragino Sans GB",
+    "Noto Sans CJK JP",
+    "WenQuanYi Zen Hei",
+    "SimHei",
+    "Arial Unicode MS",
+    "Malgun Gothic",
+)
+PLACEHOLDERS = ("Last Resort", "LastResort")  # these fonts claim every character, and draw a box for it
+
+
+def families(text: str) -> tuple[str, ...]:
+    """The font families that between them draw `text`."""
+    found = () if text.isascii() else filter(None, map(_family_with, text))
+    return tuple(dict.fromkeys(("sans-serif", *found)))
+
+
+def can_draw(text: str) -> bool:
+    """Whether some installed font has each character."""
+    return text.isascii() or all(map(_family_with, text))
+
+
+@cache
+def font(names: tuple[str, ...], size: float) -> FontProperties:
+    """The font of these families, at a size in points."""
+    return FontProperties(family=list(names), size=size)
+
+
+@lru_cache(4096)
+def text_width(text: str, size: float) -> float:
+    """The width of the longest line, in points."""
+    face = font(families(text), size)
+    return max(text_to_path.get_text_width_height_descent(line, face, False)[0] for line in text.split("\n"))
+
+
+def fitted(text: str, size: float, width: float, most_lines: int = 2) -> str:
+    """`text` broken into lines of at most `width` points, and cut short if those would be too many."""
+    lines, length = [text], len(text)
+    while length > 1 and (widest := text_width("\n".join(lines), size)) > width:
+        length = max(1, min(length - 1, int(length * width / widest)))
+        lines = textwrap.wrap(text, length) or [""]
+        if len(lines) > most_lines:
+            # The end is kept, since that is where long names tend to differ.
+            rest = " ".join(lines[most_lines - 1 :])
+            lines[most_lines - 1 :] = [f"{rest[: length // 3]}…{rest[len(rest) - length // 2 :]}"]
+    return "\n".join(lines)
+
+
+@cache
+def _family_with(character: str) -> str | None:
+    if character.isascii():
+        return "sans-serif"
+    for family in _candidates():
+        with suppress(ValueError, OSError, RuntimeError):  # not installed, or unreadable
+            path = fontManager.findfont(FontProperties(family=[family]), fallback_to_default=False)
+            if get_font(path).get_char_index(ord(character)):
+                return family
+    return None
+
+
+def _candidates() -> Iterator[str]:
+    yield "sans-serif"
+    yield from _installed(PREFERRED)
+    _add_new_fonts()
+    yield from _installed(PREFERRED)
+    yield from sorted(
+        {entry.name for entry in fontManager.ttflist if not entry.name.startswith(PLACEHOLDERS)}
+    )
+
+
+def _installed(names: tuple[str, ...]) -> list[str]:
+    known = {entry.name for entry in fontManager.ttflist}
+    return [name for name in names if name in known]
+
+
+@cache
+def _add_new_fonts() -> None:
+    """matplotlib lists the system's fonts once, and never notices those installed later."""
+    for path in sorted(set(findSystemFonts()) - {entry.fname for entry in fontManager.ttflist}):
+        with suppress(OSError, RuntimeError):
+            fontManager.addfont(path)

@@ -1,0 +1,96 @@
+"""Blocks as plain text, for a terminal."""
+
+from collections.abc import Iterator, Sequence
+from io import StringIO
+
+from rich.console import Console, RenderableType
+from rich.padding import Padding
+from rich.table import Table as Grid
+from rich.text import Text as Plain
+
+from swarmdx.messages import printable
+from swarmdx.report.document import (
+    Block,
+    Bullets,
+    Callout,
+    Cell,
+    Code,
+    Details,
+    Figure,
+    Paragraph,
+    Section,
+    Table,
+    Tiles,
+    cell_text,
+)
+
+WIDTH = 100
+
+
+def terminal_text(blocks: Sequence[Block]) -> str:
+    """The blocks with a blank line between them. Figures are left out, and so are empty captions."""
+    return "\n\n".join(filter(None, (_printed(_parts(block)) for block in _flat(blocks))))
+
+
+def _flat(blocks: Sequence[Block]) -> Iterator[Block]:
+    for block in blocks:
+        if isinstance(block, Section | Details):
+            yield block.title if isinstance(block, Section) else block.summary
+            yield from _flat(block.blocks)
+        else:
+            yield block
+
+
+def _parts(block: Block) -> Sequence[RenderableType]:
+    match block:
+        case Paragraph():
+            return [_plain(block.text({}))]
+        case Callout():
+            return [_plain(text) for text in block.paragraphs]
+        case Bullets():
+            return [_grid([[Plain("-"), _plain(text)] for text in block.items], gap=1)]
+        case Code():
+            return [_plain(line) for line in block.text.splitlines()]
+        case Tiles():
+            return [_grid([list(map(_plain, tile.lines())) for tile in block.items])]
+        case Table():
+            rows = [
+                [Padding.indent(_plain(row.cells[0]), 2 * row.indented), *map(_plain, row.cells[1:])]
+                for row in block.body()
+            ]
+            return [
+                _plain(block.caption),
+                _grid([list(map(_plain, block.columns)), *rows]),
+                _plain(block.note),
+            ]
+        case Figure() | Section() | Details():
+            return []
+        case _:
+            return [_plain(block)]
+
+
+def _plain(cell: Cell) -> Plain:
+    """Text that neither Rich nor the terminal will take for instructions."""
+    return Plain(printable(cell_text(cell)), overflow="fold")
+
+
+def _grid(rows: Sequence[Sequence[RenderableType]], gap: int = 2) -> Grid:
+    grid = Grid.grid(padding=(0, gap))
+    for row in rows:
+        grid.add_row(*row)
+    return grid
+
+
+def _printed(parts: Sequence[RenderableType]) -> str:
+    stream = StringIO()
+    console = Console(
+        file=stream,
+        width=WIDTH,
+        color_system=None,
+        force_terminal=False,
+        force_jupyter=False,
+        legacy_windows=False,
+    )
+    for part in parts:
+        console.print(part)
+    return "\n".join(line.rstrip() for line in stream.getvalue().splitlines()).strip("\n")

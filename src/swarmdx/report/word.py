@@ -1,0 +1,152 @@
+"""A document as a Word file that a journal can take: styled text, three-line tables, captioned figures."""
+
+import io
+from collections.abc import Mapping, Sequence
+
+from docx.oxml import parse_xml
+from docx.shared import Inches
+from docx.text.paragraph import Paragraph as WordParagraph
+from rich.cells import cell_len
+
+from swarmdx.messages import _, printable
+from swarmdx.report.document import (
+    Block,
+    Bullets,
+    Callout,
+    Cell,
+    Code,
+    Details,
+    Document,
+    Figure,
+    Paragraph,
+    Quantity,
+    Section,
+    Table,
+    Tiles,
+    cell_text,
+    label_key,
+)
+from swarmdx.report.html import template_text
+from swarmdx.report.word_styles import TEXT_WIDTH, blank_manuscript
+from swarmdx.report.wording import Text, words
+
+TALLEST_FIGURE = Inches(8.2)  # leaves room for a caption on the page
+CHARACTER, PADDING = 88, 190  # about one character of a table's text and a cell's margins, in twips
+LONGEST_WORD = 24  # characters that a column keeps on one line
+KEPT_WHOLE = 18  # rows; a longer table may run over pages
+
+
+def word_file(document: Document, pictures: Mapping[str, bytes]) -> bytes:
+    """The .docx file, given each figure's PNG by name. `Details` are gathered at the end."""
+    writer = _Writer(document, pictures)
+    writer.paragraph(document.title, "Title")
+    writer.paragraph(document.subtitle, "Subtitle")
+    writer.add(document.sections, 1)
+    if writer.supplement:
+        writer.paragraph(_("Supplementary material"), "Heading1").paragraph_format.page_break_before = True
+        for details in writer.supplement:
+            writer.add([Section(details.summary, details.blocks)], 2)
+    stream = io.BytesIO()
+    writer.file.save(stream)
+    return stream.getvalue()
+
+
+class _Writer:
+    def __init__(self, document: Document, pictures: Mapping[str, bytes]) -> None:
+        self.file = blank_manuscript(printable(words(document.title)))
+        self.labels, self.pictures = document.labels, pictures
+        self.supplement: list[Details] = []
+
+    def add(self, blocks: Sequence[Block], level: int) -> None:
+        for block in blocks:
+            match block:
+                case Section():
+                    self.paragraph(block.title, f"Heading{min(level, 3)}")
+                    self.add(block.blocks, level + 1)
+                case Details():
+                    self.supplement.append(block)
+                case Paragraph():
+                    self.paragraph(block.text(self.labels))
+                case Callout():
+                    self._each(block.paragraphs, "BodyText")
+                case Bullets():
+                    self._each(block.items, "ListBullet")
+                case Code():
+                    self._each(block.text.splitlines(), "Equation")
+                case Tiles():
+                    pass  # they repeat the text beside them
+                case Table():
+                    self._table(block)
+                case Figure():
+                    self._figure(block)
+                case _:
+                    self.paragraph(block)
+
+    def paragraph(self, text: Text, style_id: str = "BodyText") -> WordParagraph:
+        # Setting the style by its id spares python-docx a search of all styles for each paragraph.
+        element = self.file.element.body.add_p()
+        element.style = style_id
+        paragraph = WordParagraph(element, self.file)
+        if shown := printable(words(text)):
+            paragraph.add_run(shown)
+        return paragraph
+
+    def _each(self, texts: Sequence[Text], style_id: str) -> None:
+        for text in texts:
+            self.paragraph(text, style_id)
+
+    def _caption(self, label: str, text: Text, style_id: str) -> None:
+        paragraph = self.paragraph("", style_id)
+        paragraph.add_run(label).bold = True
+        paragraph.add_run(" " + printable(words(text)))
+
+    def _figure(self, figure: Figure) -> None:
+        run = self.paragraph("", "Figure").add_run()
+        picture = run.add_picture(io.BytesIO(self.pictures[figure.name]))
+        scale = min(1, TEXT_WIDTH / picture.width, TALLEST_FIGURE / picture.height)
+        picture.width, picture.height = int(scale * picture.width), int(scale * picture.height)
+        label = self.labels[label_key(figure)]
+        run.element.xpath(".//wp:docPr")[0].set("descr", printable(words(figure.caption)))
+        self._caption(_("{label}.", label=label), figure.caption, "Caption")
+
+    def _table(self, table: Table) -> None:
+        label = self.labels[label_key(table)]
+        for index, part in enumerate(table.parts()):
+            if index:
+                self._caption(_("{label}, continued.", label=label), "", "TableCaption")
+            else:
+                self._caption(_("{label}.", label=label), table.caption, "TableCaption")
+            # python-docx's own way, cell by cell, takes longer than all the figures.
+            xml = template_text(
+                "table.xml",
+                table=part,
+                widths=_widths(part),
+                whole=len(part.rows) <= KEPT_WHOLE,
+                shown=_shown,
+            )
+            self.file.element.body.sectPr.addprevious(parse_xml(xml))
+        self.paragraph(table.note, "TableNote")
+
+
+def _shown(cell: Cell) -> str:
+    """An interval moves to the next line whole."""
+    if isinstance(cell, Quantity) and cell.interval:
+        return cell.point + " (" + cell.interval.replace(" ", "\N{NO-BREAK SPACE}") + ")"
+    return printable(cell_text(cell))
+
+
+def _widths(table: Table) -> list[int]:
+    """Each column's width in twips: room for its longest word, and of the rest a share by its need."""
+    rows = [row.cells for row in table.body() if not row.subheading]
+    least, most = [], []
+    for heading, *cells in zip(table.columns, *rows, strict=True):
+        texts = list(map(_shown, cells))
+        unbroken = [word for text in (_shown(heading), *texts) for word in text.split(" ")]
+        least.append(PADDING + CHARACTER * min(LONGEST_WORD, max(map(cell_len, unbroken)) + 1))
+        most.append(max(least[-1], PADDING + CHARACTER * min(70, max(map(cell_len, texts), default=0) + 2)))
+    page = TEXT_WIDTH.twips
+    if sum(least) < page < sum(most):
+        share = (page - sum(least)) / (sum(most) - sum(least))
+        return [int(low + share * (high - low)) for low, high in zip(least, most, strict=True)]
+    widths = least if sum(least) >= page else most
+    return [width * page // sum(widths) for width in widths]
