@@ -61,7 +61,7 @@ def short_run(optimizer, seed):
 
 def test_the_documented_names_are_registered():
     names = {"gwo", "woa", "pawoa", "ewoa", "pso", "apso", "ga", "cuckoo", "bee", "firefly", "random"}
-    assert names <= set(OPTIMIZERS)
+    assert names | {"de", "lshade", "cmaes", "ssa", "hho"} <= set(OPTIMIZERS)
 
 
 @every_optimizer
@@ -110,9 +110,9 @@ def test_the_smallest_tie_value_wins_among_equal_costs(optimizer):
     assert (asked[search.best_index] == search.best_x).all()
 
 
-@pytest.mark.parametrize("name", [name for name in EVERY if name not in ("apso", "bee", "bee-restless")])
+@pytest.mark.parametrize("name", sorted(EVERY.keys() - {"apso", "bee", "bee-restless", "lshade", "ssa"}))
 def test_ties_steer_the_swarm_just_as_costs_do(name):
-    """APSO and the bees also read the size of a cost, so only the other rules must match exactly."""
+    """The rules that also read the size of a cost are left out: the others must match exactly."""
     by_cost, by_tie = (Search(BOX, EVERY[name], population=8, iterations=10, random_state=3) for _ in "ab")
     assert (run(by_cost, bowl) == run(by_tie, lambda x: np.zeros(len(x)), tie=bowl)).all()
 

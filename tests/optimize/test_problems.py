@@ -6,8 +6,11 @@ import numpy as np
 import pytest
 from scipy.optimize import rosen
 
+from swarmdx.errors import InputError
 from swarmdx.optimize import GWO, minimize
 from swarmdx.optimize.problems import PROBLEMS
+from swarmdx.optimize.suites import SUITES
+from swarmdx.optimize.trials import Conditions, Trial, run_trial
 
 AT_1_AND_MINUS_2 = {
     "sphere": 5,
@@ -80,7 +83,7 @@ def test_the_minimum_is_where_it_is_said_to_be(name):
         optimum = problem.optimum + shifted * problem.shift(30)
         cost = problem.objective(30, rng, shifted=shifted)(optimum[None])[0]
         assert np.abs(optimum).max() < problem.bound
-        assert cost == pytest.approx(30 * problem.minimum_per_dimension, abs=1 if problem.noisy else 1e-8)
+        assert cost == pytest.approx(problem.minimum(30), abs=1 if problem.noisy else 1e-8)
 
 
 @pytest.mark.parametrize("name", FUNCTIONS)
@@ -106,3 +109,65 @@ def test_a_shift_defeats_gwo_and_woa_but_not_pso():
         assert np.median(final_costs(name, "sphere", runs=3)) < 1e-25
         assert np.median(final_costs(name, "sphere", runs=3, shifted=True)) > 100
     assert np.median(final_costs("pso", "sphere", runs=3, shifted=True)) < 0.01
+
+
+# Where F14 to F23 are least, and that value, to the digits usually printed.
+FIXED_MINIMA = {
+    "foxholes": ([-32, -32], 0.998004),
+    "kowalik": ([0.192833, 0.190836, 0.123117, 0.135766], 0.00030749),
+    "six-hump-camel": ([0.08984, -0.71266], -1.0316285),
+    "branin": ([-math.pi, 12.275], 0.397887),
+    "goldstein-price": ([0, -1], 3),
+    "hartmann-3": ([0.114614, 0.555649, 0.852547], -3.86278),
+    "hartmann-6": ([0.20169, 0.150011, 0.476874, 0.275332, 0.311652, 0.6573], -3.32237),
+    "shekel-5": ([4] * 4, -10.1532),
+    "shekel-7": ([4] * 4, -10.4029),
+    "shekel-10": ([4] * 4, -10.5364),
+}
+
+
+@pytest.mark.parametrize("name", FIXED_MINIMA)
+def test_a_fixed_function_has_its_published_minimum_and_none_lower(name):
+    problem, (point, published) = SUITES["classic"].problems[name], FIXED_MINIMA[name]
+    assert problem.function(np.array([point], dtype=float))[0] == pytest.approx(published, rel=2e-5)
+    found = minimize(
+        problem.function,
+        problem.bounds(30),
+        "de",
+        start=point,
+        iterations=250,
+        vectorized=True,
+        random_state=0,
+    )
+    assert found.fun == pytest.approx(problem.minimum(30), abs=1e-8)
+
+
+def test_functions_are_chosen_by_name_number_or_run():
+    classic = SUITES["classic"]
+    assert classic.choose(["f9", "Schwefel-1.2", "F22-F23", "rastrigin"]) == [
+        *("rastrigin", "schwefel-1.2", "shekel-7", "shekel-10")
+    ]
+    assert [len(suite.choose([])) for suite in SUITES.values()] == [23, 29, 12]
+    assert SUITES["cec2017"].choose(["f2"]) == ["F2"]
+    for wrong in ("F0", "F24", "F5-F2", "F1-", "ball"):
+        with pytest.raises(InputError, match=wrong):
+            classic.choose([wrong])
+
+
+@pytest.mark.parametrize("year", [2017, 2022])
+def test_cec_functions_are_the_librarys_in_every_dimension_offered(year):
+    minionpy, suite = pytest.importorskip("minionpy"), SUITES[f"cec{year}"]
+    for dimensions in suite.dimensions:
+        x = np.random.default_rng(0).uniform(-100, 100, (2, dimensions))
+        for number, problem in enumerate(suite.problems.values(), start=1):
+            theirs = getattr(minionpy, f"CEC{year}Functions")(number, dimensions)
+            assert problem.function(x).tolist() == theirs(x)
+            assert (problem.minimum(dimensions), problem.bounds(dimensions)) == (theirs.f_opt, theirs.bounds)
+
+
+def test_a_trial_records_the_best_cost_at_each_checkpoint():
+    conditions = Conditions(dimensions=3, population=7, evaluations=250, runs=1, seed=4)
+    rng = np.random.default_rng([4, 0]).spawn(1)[0]
+    costs = ((rng.random((252, 3)) * 200 - 100) ** 2).sum(axis=1)
+    expected = np.minimum.accumulate(costs)[conditions.checkpoints() - 1]
+    assert run_trial(conditions, Trial("random", "sphere", False)).curves[0] == pytest.approx(expected)

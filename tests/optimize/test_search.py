@@ -167,3 +167,19 @@ def test_a_rule_that_proposes_the_wrong_shape_is_named():
 
     with pytest.raises(InputError, match=r"Flat proposed an array of shape \(3,\)"):
         minimize(sphere, BOX, Flat())
+
+
+@pytest.mark.parametrize("batches", [[5, 5], [5], [2]], ids=["twice", "as-declared", "less"])
+def test_a_budget_takes_a_rule_through_its_whole_schedule_whatever_it_spends(batches):
+    shares = []
+
+    class Spender(Optimizer):
+        def moves(self, swarm, first):
+            for u in swarm.schedule():
+                shares.append(u)
+                for size in batches:
+                    yield swarm.uniform(size)
+
+    assert minimize(sphere, BOX, Spender(), population=5, max_evaluations=505).nfev == 505
+    assert shares == sorted(shares)
+    assert (shares[0], shares[-1]) == (0, pytest.approx(0.98, abs=0.011))

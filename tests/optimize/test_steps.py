@@ -6,8 +6,27 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from swarmdx.optimize import APSO, EWOA, GA, GWO, PAWOA, PSO, WOA, Batch, Bee, Cuckoo, Firefly, Search
-from swarmdx.optimize.rules import bee, cuckoo, ewoa, gwo, pawoa
+from swarmdx.optimize import (
+    APSO,
+    CMAES,
+    DE,
+    EWOA,
+    GA,
+    GWO,
+    HHO,
+    LSHADE,
+    PAWOA,
+    PSO,
+    SSA,
+    WOA,
+    Batch,
+    Bee,
+    Cuckoo,
+    Firefly,
+    Search,
+    minimize,
+)
+from swarmdx.optimize.rules import bee, cmaes, cuckoo, de, ewoa, gwo, lshade, pawoa
 
 
 class Scripted(np.random.Generator):
@@ -252,3 +271,122 @@ def test_firefly_step():
 
 def test_random_step():
     assert asked(begin("random", [0, 0], [0, 1], draws=[[0.25, 0.9]])) == [-50, 80]
+
+
+def test_de_step():
+    # Draws of 0 pick the first three other members, in order.
+    search = begin(DE(f=0.5, cr=0.5), [[1, 1], [2, 2], [4, 4], [8, 8]], [1, 2, 3, 4], draws=[0, 0.9, 0])
+    # Only the forced coordinate, the first, crosses. For the first member: 2 + 0.5*(4 - 8).
+    assert asked(search) == [0, 1, -1, 2, -2, 4, 0, 8]
+    search.tell([9, 9, 9, 4])
+    # Only the last trial, which ties, has replaced its parent: 2 + 0.5*(4 - 0).
+    assert search.ask()[0].tolist() == [4, 1]
+
+
+def test_de_donors_are_different_other_members_and_all_equally_likely():
+    rows = np.stack(de.other_rows(np.random.default_rng(0).random((3, 6000, 4)), [4, 4, 5]), axis=-1)
+    for member in range(4):
+        triples, counts = np.unique(rows[:, member], axis=0, return_counts=True)
+        assert all(len({member, *triple}) == 4 for triple in triples.tolist())
+        assert len(triples) == 3 * 2 * 2
+        assert stats.chisquare(counts).pvalue > 0.001
+
+
+def test_lshade_remembers_the_weighted_lehmer_means():
+    history = lshade.SuccessHistory(2)
+    history.learn(np.array([0.2, 0.8]), np.array([0.5, 1.0]), np.array([5.0, 9.0]), np.array([4.0, 6.0]))
+    # The gains are 1 and 3.
+    assert pytest.approx([(0.04 + 3 * 0.64) / (0.2 + 3 * 0.8), 0.5]) == history.F
+    assert pytest.approx([(0.25 + 3) / (0.5 + 3), 0.5]) == history.CR
+
+
+def test_lshade_keeps_a_crossover_rate_of_zero_and_draws_f_from_a_cut_cauchy():
+    history = lshade.SuccessHistory(1)
+    for rate in (0.0, 0.7):
+        history.learn(np.array([0.3]), np.array([rate]), np.array([2.0]), np.array([1.0]))
+    F, CR = history.draw(20000, np.random.default_rng(0))
+    assert not CR.any()
+    cauchy, limits = stats.cauchy(0.3, 0.1), np.array([0, 0.1, 0.3, 0.5, 0.999])
+    assert (F[:, None] > limits).mean(axis=0) == pytest.approx(cauchy.sf(limits) / cauchy.sf(0), abs=0.01)
+    assert F.max() == 1
+
+
+def test_lshade_shrinks_from_18_members_a_dimension_to_4():
+    sizes = []
+
+    class Watched(LSHADE):
+        def generations(self, swarm, first):
+            generations, scored = super().generations(swarm, first), None
+            while True:
+                points = generations.send(scored)
+                sizes.append((swarm.nfev, len(points)))
+                scored = yield points
+
+    minimize(lambda x: x @ x, [(-5, 5)] * 3, Watched(), max_evaluations=2000, random_state=0)
+    assert sizes[:2] == [(30, 24), (54, 54)]
+    assert all(size == round(54 - 50 * spent / 2000) for spent, size in sizes[2:])
+    assert sizes[-1][1] == 4
+
+
+@pytest.mark.parametrize(("dimensions", "size"), [(2, 6), (5, 13)])
+def test_cmaes_updates_as_the_cmaes_library_does(dimensions, size):
+    library, rng = pytest.importorskip("cmaes"), np.random.default_rng(0)
+    ours = cmaes.Distribution(np.ones(dimensions), 0.5, size)
+    theirs = library.CMA(np.ones(dimensions), 0.5, population_size=size)
+    for _ in range(15):
+        z = rng.standard_normal((size, dimensions))
+        x = ours.points(z)
+        costs = x**2 @ np.arange(1, dimensions + 1) ** 3
+        ours.update(z[costs.argsort()])
+        theirs.tell(list(zip(x, costs, strict=True)))
+    assert ours.mean == pytest.approx(theirs.mean, rel=1e-5)
+    assert ours.sigma == pytest.approx(theirs._sigma, rel=1e-5)
+    assert pytest.approx(theirs._C, rel=1e-5) == ours.C
+
+
+def test_cmaes_mirrors_its_draws_and_restarts_to_escape_a_local_minimum():
+    assert cmaes.mirrored(np.array([1.25, -1.5, 3.5, 1e-200])).tolist() == [0.75, -0.5, -0.5, 1e-200]
+    rule, wells = CMAES(sigma=0.001), lambda x: min((x[0] - 4) ** 2 + 1, x[0] ** 2)
+    first = [[4.0]] * 6
+    assert minimize(wells, [(-5, 5)], rule, population=6, iterations=20, start=first, random_state=0).fun == 1
+    assert minimize(wells, [(-5, 5)], rule, population=6, start=first, random_state=0).fun < 1e-9
+
+
+def test_ssa_step():
+    x = [[4, 2], [6, 8], [1, 1], [10, 19]]
+    search = begin(SSA(producers=0.25), x, [1, 2, 3, 4], draws=[[9, 9, 2, -1], 0.1, 0.5])
+    # Safe, so the producer shrinks by exp(-1 / (0.5 * 2)).
+    assert asked(search) == [4 / math.e, 2 / math.e]
+    search.rng.script = [[[0.9, 0.1]], [1, 0, 2, 3], [[1, -0.5]]]
+    search.tell([0.5])
+    P = np.array([4, 2]) / math.e
+    following = P + ((6 - P[0]) - (8 - P[1])) / 2
+    starving = [2 * math.exp(9 / 9), 2 * math.exp(18 / 9), -1, -1]
+    assert asked(search) == [*following, *starving, 4 + 2, 2 - 0.5 * 6]
+
+
+def test_ssa_alarm_and_the_best_sparrow_as_a_scout():
+    search = begin(SSA(), [4, 10], [1, 4], draws=[[3, 0], 0.9])
+    assert asked(search) == [4 + 3]
+    search.rng.script = [0, [0, 1], 0, 0.75]
+    search.tell([9])
+    assert search.ask()[-1, 0] == 4 + 0.5 * 6 / (1 - 4)
+
+
+def test_hho_step():
+    x = [2, 4, 6, 8, 10, 18]  # the prey is 2 and the mean is 8
+    energy = [0.875, 0.875, 0.6875, 0.5625, 0.6875, 0.5625]  # E = 1.5, 1.5, 0.75, 0.25, 0.75, 0.25
+    q = [0.9, 0.1, 0.9, 0.9, 0.1, 0.1]
+    draws = [energy, q, [0.25] * 6, [0.5] * 6, [0.75] * 6, [0.99] * 6]  # J = 1.5, and Z is the last hawk
+    search = begin(HHO(), x, [1, 2, 3, 4, 5, 6], draws=[draws])
+    perches = [18 - 0.5 * (18 - 1.5 * 2), 2 - 8 - 0.5 * 50]
+    assert asked(search) == [*perches, 2 - 6 - 0.75 * 3, 2 - 0.25 * 6, 2 - 0.75 * 7, 2 - 0.25 * 5]
+
+    # Only the last hawk's dive fails, so it alone tries a Levy step.
+    search.rng.script = [[2, 8], 0.5]
+    search.tell([9, 9, 9, 9, 4, 7])
+    assert search.ask()[0, 0] == pytest.approx(0.75 + 0.5 * 0.01 * 0.6966 * 2 / 4, abs=1e-6)
+    # That fails too, so it stays at 18. With E = 0.25 and q = 0.9, all go to 2 - 0.25*|2 - X|.
+    search.rng.script = [[0.625, 0.9, 0, 0, 0, 0]]
+    search.tell([7])
+    assert search.ask()[-2:, 0] == pytest.approx([2 - 0.25 * 5.25, 2 - 0.25 * 16])

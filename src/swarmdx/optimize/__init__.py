@@ -2,29 +2,40 @@
 
 from swarmdx.optimize.base import Moves, Optimizer, Swarm
 from swarmdx.optimize.batch import Batch
+from swarmdx.optimize.identity import fingerprint, optimizer_label, optimizer_spec, pin_optimizer
 from swarmdx.optimize.minimizing import minimize
 from swarmdx.optimize.registry import OPTIMIZERS, make_optimizer
 from swarmdx.optimize.rules.apso import APSO
 from swarmdx.optimize.rules.bee import Bee
+from swarmdx.optimize.rules.cmaes import CMAES
 from swarmdx.optimize.rules.cuckoo import Cuckoo
+from swarmdx.optimize.rules.de import DE
 from swarmdx.optimize.rules.ewoa import EWOA
 from swarmdx.optimize.rules.firefly import Firefly
 from swarmdx.optimize.rules.ga import GA
 from swarmdx.optimize.rules.gwo import GWO
+from swarmdx.optimize.rules.hho import HHO
+from swarmdx.optimize.rules.lshade import LSHADE
 from swarmdx.optimize.rules.pawoa import PAWOA
 from swarmdx.optimize.rules.pso import PSO
 from swarmdx.optimize.rules.random_search import RandomSearch
+from swarmdx.optimize.rules.ssa import SSA
 from swarmdx.optimize.rules.woa import WOA
 from swarmdx.optimize.search import Search
 
 __all__ = [
     "APSO",
+    "CMAES",
+    "DE",
     "EWOA",
     "GA",
     "GWO",
+    "HHO",
+    "LSHADE",
     "OPTIMIZERS",
     "PAWOA",
     "PSO",
+    "SSA",
     "WOA",
     "Batch",
     "Bee",
@@ -35,6 +46,10 @@ __all__ = [
     "RandomSearch",
     "Search",
     "Swarm",
+    "fingerprint",
     "make_optimizer",
     "minimize",
+    "optimizer_label",
+    "optimizer_spec",
+    "pin_optimizer",
 ]

@@ -1,12 +1,16 @@
 """What an update rule must provide, and what the search loop gives it."""
 
+import inspect
 from abc import ABC, abstractmethod
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import ClassVar
+from functools import partial
+from typing import Any, ClassVar
 
 import numpy as np
 
+from swarmdx.errors import InputError
+from swarmdx.messages import listing, message
 from swarmdx.optimize.batch import Batch
 
 Moves = Generator[np.ndarray, Batch, None]
@@ -14,7 +18,11 @@ Moves = Generator[np.ndarray, Batch, None]
 
 @dataclass(slots=True)
 class Swarm:
-    """One run, as an update rule sees it. The loop keeps `best_x`, the best point so far, up to date."""
+    """One run, as an update rule sees it.
+
+    The loop keeps `best_x`, the best point so far, and `nfev`, the number of points scored, up to date.
+    `budget` is the number of evaluations that the run is planned to take.
+    """
 
     low: np.ndarray
     high: np.ndarray
@@ -23,6 +31,10 @@ class Swarm:
     rng: np.random.Generator
     best_x: np.ndarray = field(init=False)
     completed: int = 0
+    nfev: int = 0
+    budget: int = 0
+    # When only the budget limits the run: the evaluations at which the usual iterations would start.
+    pace: range | None = None
 
     @property
     def dimensions(self) -> int:
@@ -39,10 +51,22 @@ class Swarm:
         return self.low + self.width * self.rng.random((count, self.dimensions))
 
     def schedule(self) -> Iterator[float]:
-        """Count off the iterations, giving the share of the run gone by: u = t/T for t = 0 .. T-1."""
-        while self.completed < self.iterations:
-            yield self.completed / self.iterations
+        """Count off the iterations, giving the share of the run gone by: u = t/T for t = 0 .. T-1.
+
+        Under a budget alone, t follows the evaluations spent. A rule that spends more or fewer than it
+        declares then still goes through its whole schedule, and its whole budget.
+        """
+        if self.pace is None:
+            while self.completed < self.iterations:
+                yield self.completed / self.iterations
+                self.completed += 1
+            return
+        idle = 0  # iterations that scored nothing
+        while idle < self.iterations:
+            spent = self.nfev
+            yield (spent - self.pace.start) // self.pace.step / self.iterations
             self.completed += 1
+            idle += self.nfev == spent
 
 
 class Optimizer(ABC):
@@ -52,6 +76,11 @@ class Optimizer(ABC):
     """
 
     min_population: ClassVar[int] = 1
+
+    @property
+    def name(self) -> str:
+        """What messages call it."""
+        return type(self).__name__
 
     def initial(self, swarm: Swarm) -> np.ndarray:
         """The first points to score."""
@@ -68,3 +97,27 @@ class Optimizer(ABC):
         `first` holds the initial points with their costs. Each `yield` returns the yielded points,
         clipped to the box and scored, as a `Batch` that the rule may keep or change.
         """
+
+
+def configured(rule: type[Optimizer], settings: Mapping[str, Any]) -> Callable[[], Optimizer]:
+    """A maker of `rule` with `settings`, whose names are checked now."""
+    known = inspect.signature(rule).parameters if settings else {}
+    unknown = [name for name in settings if name not in known]
+    if not unknown or any(each.kind is each.VAR_KEYWORD for each in known.values()):
+        return partial(rule, **settings)
+    facts = {"optimizer": rule.__name__, "name": unknown[0]}
+    if unknown[0] in inspect.get_annotations(rule):
+        raise InputError(
+            message(
+                "{optimizer} cannot be given {name}. Put @dataclass(frozen=True) above its class.", **facts
+            )
+        )
+    if not known:
+        raise InputError(message("{optimizer} has no settings, so it cannot be given {name}.", **facts))
+    raise InputError(
+        message(
+            "{optimizer} has no setting called {name}. Its settings are: {names}.",
+            names=listing(list(known), limit=20),
+            **facts,
+        )
+    )

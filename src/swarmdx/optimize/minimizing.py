@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from swarmdx.messages import message
 from swarmdx.optimize.base import Optimizer
 from swarmdx.optimize.checks import RandomState
 from swarmdx.optimize.search import Search
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
     from scipy.optimize import OptimizeResult
 
 DEFAULT_ITERATIONS = 500
+_NORMAL_END = message("The search ended normally.")
+_NO_COST = message("Every evaluation gave NaN or infinity.")
 
 
 def minimize(
@@ -80,5 +83,5 @@ def minimize(
         history=np.array(search.history),
         history_nfev=np.array(search.history_nfev),
         success=success,
-        message="The search ended normally." if success else "Every evaluation gave NaN or infinity.",
+        message=str(_NORMAL_END if success else _NO_COST),
     )

@@ -1,4 +1,4 @@
-"""The 13 classic test functions (Yao, Liu and Lin 1999), centred and shifted.
+"""Test functions: what one is, and the 13 classic ones of any dimension (Yao, Liu and Lin 1999).
 
 Each takes an (m, D) array, one point a row, and returns m costs.
 """
@@ -9,29 +9,39 @@ from dataclasses import dataclass
 import numpy as np
 
 Objective = Callable[[np.ndarray], np.ndarray]
+Box = list[tuple[float, float]]
 
 SHIFT_SHARE = 0.6
 
 
 @dataclass(frozen=True)
 class Problem:
-    """A test function on the box [-bound, bound]^D, least where every coordinate equals `optimum`."""
+    """A test function on [-bound, bound]^D, or on a `box` whose dimensions are fixed.
+
+    It is least where every coordinate equals `optimum`; None if there is no such number.
+    """
 
     title: str
     function: Objective
-    bound: float
-    optimum: float = 0.0
+    bound: float = 0.0
+    optimum: float | None = 0.0
     minimum_per_dimension: float = 0.0
+    fixed_minimum: float = 0.0
+    box: Box | None = None
     noisy: bool = False
 
     @property
     def shiftable(self) -> bool:
-        """False if the optimum is already near the wall, so that a shift would move it out of the box."""
-        return abs(self.optimum) < (1 - SHIFT_SHARE) * self.bound
+        """Whether the optimum is near the centre, so that a shift cannot move it out of the box."""
+        return self.optimum is not None and abs(self.optimum) < (1 - SHIFT_SHARE) * self.bound
 
-    def bounds(self, dimensions: int) -> list[tuple[float, float]]:
+    def bounds(self, dimensions: int) -> Box:
         """The box, as `minimize` takes it."""
-        return [(-self.bound, self.bound)] * dimensions
+        return self.box or [(-self.bound, self.bound)] * dimensions
+
+    def minimum(self, dimensions: int) -> float:
+        """The lowest cost."""
+        return self.fixed_minimum + self.minimum_per_dimension * dimensions
 
     def shift(self, dimensions: int) -> np.ndarray:
         """How far the shifted form moves the optimum: evenly from -60% to 60% of the bound.

@@ -1,30 +1,71 @@
 """The optimisers by name. A new one takes a file in `rules` and a line here."""
 
+from pathlib import Path
+
 from swarmdx.errors import InputError
-from swarmdx.optimize.base import Optimizer
-from swarmdx.optimize.checks import check_choice
-from swarmdx.optimize.rules import apso, bee, cuckoo, ewoa, firefly, ga, gwo, pawoa, pso, random_search, woa
+from swarmdx.messages import message
+from swarmdx.optimize.base import Optimizer, configured
+from swarmdx.optimize.from_file import FileOptimizer
+from swarmdx.optimize.rules.apso import APSO
+from swarmdx.optimize.rules.bee import Bee
+from swarmdx.optimize.rules.cmaes import CMAES
+from swarmdx.optimize.rules.cuckoo import Cuckoo
+from swarmdx.optimize.rules.de import DE
+from swarmdx.optimize.rules.ewoa import EWOA
+from swarmdx.optimize.rules.firefly import Firefly
+from swarmdx.optimize.rules.ga import GA
+from swarmdx.optimize.rules.gwo import GWO
+from swarmdx.optimize.rules.hho import HHO
+from swarmdx.optimize.rules.lshade import LSHADE
+from swarmdx.optimize.rules.pawoa import PAWOA
+from swarmdx.optimize.rules.pso import PSO
+from swarmdx.optimize.rules.random_search import RandomSearch
+from swarmdx.optimize.rules.ssa import SSA
+from swarmdx.optimize.rules.woa import WOA
+from swarmdx.optimize.specs import Spec, parse_spec
 
 OPTIMIZERS: dict[str, type[Optimizer]] = {
-    "gwo": gwo.GWO,
-    "woa": woa.WOA,
-    "pawoa": pawoa.PAWOA,
-    "ewoa": ewoa.EWOA,
-    "pso": pso.PSO,
-    "apso": apso.APSO,
-    "ga": ga.GA,
-    "cuckoo": cuckoo.Cuckoo,
-    "bee": bee.Bee,
-    "firefly": firefly.Firefly,
-    "random": random_search.RandomSearch,
+    "gwo": GWO,
+    "woa": WOA,
+    "pawoa": PAWOA,
+    "ewoa": EWOA,
+    "pso": PSO,
+    "apso": APSO,
+    "ga": GA,
+    "cuckoo": Cuckoo,
+    "bee": Bee,
+    "firefly": Firefly,
+    "de": DE,
+    "lshade": LSHADE,
+    "cmaes": CMAES,
+    "ssa": SSA,
+    "hho": HHO,
+    "random": RandomSearch,
 }
 
 
 def make_optimizer(optimizer: str | Optimizer) -> Optimizer:
-    """The named optimiser with its default settings. An instance is returned as it is."""
+    """The optimiser for `gwo`, `pawoa(weighted=False)` or `mine.py:IWOA(b=2)`. An instance stays as it is.
+
+    A file is run as Python, so pass only what the user typed: see `settings.study_file.names_code`.
+    """
     if isinstance(optimizer, Optimizer):
         return optimizer
     if isinstance(optimizer, type) and issubclass(optimizer, Optimizer):
-        raise InputError(f"Give an instance of the optimiser, not its class: write {optimizer.__name__}().")
-    check_choice("optimiser", optimizer, OPTIMIZERS)
-    return OPTIMIZERS[optimizer]()
+        raise InputError(
+            message(
+                "Give an instance of the optimiser, not its class: write {name}().", name=optimizer.__name__
+            )
+        )
+    path, name, settings = parse_spec(optimizer) if isinstance(optimizer, str) else Spec(None, optimizer, {})
+    if path is not None:
+        return FileOptimizer.read(optimizer.strip(), Path(path).expanduser())
+    if not isinstance(name, str) or name not in OPTIMIZERS:
+        raise InputError(
+            message(
+                "There is no optimiser called {name}. Choose from: {names}.",
+                name=repr(name),
+                names=", ".join(OPTIMIZERS),
+            )
+        )
+    return configured(OPTIMIZERS[name], settings)()

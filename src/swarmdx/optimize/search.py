@@ -6,10 +6,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from swarmdx.errors import InputError
+from swarmdx.messages import message
 from swarmdx.optimize.base import Moves, Optimizer, Swarm
 from swarmdx.optimize.batch import TIE_TOLERANCE, Batch
-from swarmdx.optimize.checks import RandomState, as_box, as_generator, as_numbers, check_count
+from swarmdx.optimize.checks import (
+    RandomState,
+    as_box,
+    as_generator,
+    as_numbers,
+    check_count,
+    check_population,
+)
 from swarmdx.optimize.registry import make_optimizer
+
+_NOT_NUMBERS = message("Each cost, and each tie value, must be a number.")
 
 
 class Search:
@@ -27,7 +37,8 @@ class Search:
     bounds : list of (low, high)
         One pair for each parameter. Equal values fix that parameter.
     optimizer : str or Optimizer
-        A name from `OPTIMIZERS`, or a configured instance.
+        A name from `OPTIMIZERS`, such as "gwo" or "pawoa(weighted=False)"; a file and a class, such as
+        "mine.py:IWOA(b=2)"; or an instance.
     population : int
         The number of individuals.
     iterations : int or None
@@ -67,9 +78,7 @@ class Search:
         random_state: RandomState = None,
     ) -> None:
         self.optimizer = make_optimizer(optimizer)
-        check_count(
-            f"The population of {type(self.optimizer).__name__}", population, self.optimizer.min_population
-        )
+        check_population(self.optimizer, population)
         _check_limits(iterations, max_evaluations, patience)
         self.rng = as_generator(random_state)
         self.done = False
@@ -82,23 +91,21 @@ class Search:
         self._budget = max_evaluations
         self._patience = patience
         self._swarm = Swarm(*as_box(bounds), population, iterations or 0, self.rng)
-        self._low = self._high = np.empty((0, 0))
+        self._corners = np.array([[self._swarm.low], [self._swarm.high]])
+        self._tiled_bounds: dict[tuple[int, ...], tuple[np.ndarray, np.ndarray]] = {}
         self._moves: Moves | None = None
 
         points = self.optimizer.initial(self._swarm)
         if start is not None:
             _place_start(points, start)
-        if max_evaluations is not None:
-            per_iteration = self.optimizer.evaluations_per_iteration(population)
-            affordable = max(0, math.ceil((max_evaluations - len(points)) / per_iteration))
-            self._swarm.iterations = affordable if iterations is None else min(iterations, affordable)
+        self._plan(len(points), iterations, max_evaluations)
         self._offer(points)
 
     @property
     def best_x(self) -> np.ndarray:
         """The best point so far."""
         if not self.nfev:
-            raise InputError("There is no best point before the first tell().")
+            raise InputError(message("There is no best point before the first tell()."))
         return self._swarm.best_x
 
     def ask(self) -> np.ndarray:
@@ -113,14 +120,12 @@ class Search:
         """
         self._require_running()
         if self.nfev and (ties is None) != (self._best_tie is None):
-            raise InputError("Give ties with every batch of a search, or with none.")
+            raise InputError(message("Give ties with every batch of a search, or with none."))
         batch = Batch(
-            self._points,
-            self._one_per_point(costs, "cost"),
-            None if ties is None else self._one_per_point(ties, "tie value"),
+            self._points, self._one_per_point(costs), None if ties is None else self._one_per_point(ties)
         )
         self._update_best(batch)
-        self.nfev += len(batch.costs)
+        self.nfev = self._swarm.nfev = self.nfev + len(batch.costs)
 
         completed = self._swarm.completed
         points = None if self.nfev == self._budget else self._advance(batch)
@@ -132,18 +137,36 @@ class Search:
                 return
         self._offer(points)
 
+    def _plan(self, initial: int, iterations: int | None, max_evaluations: int | None) -> None:
+        """Fit the schedule to the budget."""
+        swarm = self._swarm
+        per_iteration = self.optimizer.evaluations_per_iteration(swarm.population)
+        check_count("evaluations_per_iteration", per_iteration, 1)
+        swarm.budget = initial + per_iteration * swarm.iterations
+        if max_evaluations is not None:
+            pace = range(initial, max_evaluations, per_iteration)
+            if iterations is None:
+                swarm.iterations, swarm.budget, swarm.pace = len(pace), max_evaluations, pace
+            else:
+                swarm.iterations = min(iterations, len(pace))
+                swarm.budget = min(swarm.budget, max_evaluations)
+
     def _require_running(self) -> None:
         if self.done:
-            raise InputError("This search has finished. Check `done` before ask() and tell().")
+            raise InputError(message("This search has finished. Check `done` before ask() and tell()."))
 
-    def _one_per_point(self, values: ArrayLike, what: str) -> np.ndarray:
-        numbers = as_numbers(values, f"Each {what} must be a number")
+    def _one_per_point(self, values: ArrayLike) -> np.ndarray:
+        numbers = as_numbers(values, _NOT_NUMBERS)
         if numbers.shape[1:] == (1,):
             numbers = numbers[:, 0]
         if numbers.shape != (len(self._points),):
             raise InputError(
-                f"Expected one {what} for each of {len(self._points)} points, "
-                f"but got an array of shape {numbers.shape}."
+                message(
+                    "Expected one cost for each of {count} points, and as many tie values if any, but got an "
+                    "array of shape {shape}.",
+                    count=len(self._points),
+                    shape=str(numbers.shape),
+                )
             )
         return np.fmin(numbers, math.inf)  # fmin passes over NaN, which so becomes infinity
 
@@ -186,25 +209,31 @@ class Search:
         """Cut `points` to the budget, clip them to the box and hold them for ask()."""
         if self._budget is not None:
             points = points[: self._budget - self.nfev]
-        if points.shape != self._low.shape:
-            self._tile_bounds(points.shape)
-        clipped = np.fmax(points, self._low)
-        self._points = np.fmin(clipped, self._high, out=clipped)
+        low, high = self._tiled_bounds.get(points.shape) or self._tile_bounds(points.shape)
+        clipped = np.fmax(points, low)
+        self._points = np.fmin(clipped, high, out=clipped)
 
-    def _tile_bounds(self, shape: tuple[int, ...]) -> None:
+    def _tile_bounds(self, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
         """Repeat the bounds for every row: NumPy clips equal shapes much faster than it broadcasts."""
         if shape[1:] != self._swarm.low.shape or not shape[0]:
             raise InputError(
-                f"{type(self.optimizer).__name__} proposed an array of shape {shape}. "
-                f"It must have at least one row, and {self._swarm.dimensions} columns."
+                message(
+                    "{optimizer} proposed an array of shape {shape}. It must have at least one row, and "
+                    "{count} columns.",
+                    optimizer=self.optimizer.name,
+                    shape=str(shape),
+                    count=self._swarm.dimensions,
+                )
             )
-        self._low = self._swarm.low[None].repeat(shape[0], axis=0)
-        self._high = self._swarm.high[None].repeat(shape[0], axis=0)
+        if shape[0] > self._corners.shape[1]:
+            self._corners = self._corners[:, :1].repeat(shape[0], axis=1)
+        self._tiled_bounds[shape] = self._corners[0, : shape[0]], self._corners[1, : shape[0]]
+        return self._tiled_bounds[shape]
 
 
 def _check_limits(iterations: int | None, max_evaluations: int | None, patience: int | None) -> None:
     if iterations is None and max_evaluations is None:
-        raise InputError("The search would never end. Give iterations or max_evaluations.")
+        raise InputError(message("The search would never end. Give iterations or max_evaluations."))
     if iterations is not None:
         check_count("iterations", iterations, 0)
     if max_evaluations is not None:
@@ -215,8 +244,12 @@ def _check_limits(iterations: int | None, max_evaluations: int | None, patience:
 
 def _place_start(points: np.ndarray, start: ArrayLike) -> None:
     count, dimensions = points.shape
-    expected = f"start must hold at most {count} points of {dimensions} finite numbers each"
+    expected = message(
+        "start must hold at most {count} points of {dimensions} finite numbers each.",
+        count=count,
+        dimensions=dimensions,
+    )
     given = np.atleast_2d(as_numbers(start, expected))
     if given.shape[1:] != (dimensions,) or len(given) > count or not np.isfinite(given).all():
-        raise InputError(f"{expected}; it has the shape {given.shape}.")
+        raise InputError(expected)
     points[: len(given)] = given

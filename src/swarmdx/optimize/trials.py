@@ -1,12 +1,15 @@
 """Repeated runs of one optimiser on one test function."""
 
+import time
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from swarmdx.optimize.base import Optimizer
-from swarmdx.optimize.problems import PROBLEMS
+from swarmdx.optimize.problems import Objective
 from swarmdx.optimize.search import Search
+from swarmdx.optimize.suites import SUITES
 
 CHECKPOINTS = 100
 
@@ -27,23 +30,30 @@ class Conditions(NamedTuple):
 
 
 class Trial(NamedTuple):
-    """An optimiser, and a function by its name in `PROBLEMS`."""
+    """An optimiser, and a function by its name in a suite."""
 
     optimizer: str | Optimizer
     function: str
     shifted: bool
+    suite: str = "classic"
 
 
-def run_trial(conditions: Conditions, trial: Trial) -> np.ndarray:
-    """The best cost so far, as (runs, checkpoints).
+@dataclass(frozen=True)
+class Runs:
+    """A trial's outcome, with a first axis for the runs."""
 
-    A run's seed depends on the function and not on the optimiser, so adding a rival changes no result.
-    """
-    problem = PROBLEMS[trial.function]
-    seeds = np.random.default_rng([conditions.seed, list(PROBLEMS).index(trial.function)])
-    curves = []
+    curves: np.ndarray  # the best cost so far, at each checkpoint
+    seconds: np.ndarray  # processor time, the function's included
+    evaluations: np.ndarray  # fewer than the budget only if the rule stopped by itself
+
+
+def run_trial(conditions: Conditions, trial: Trial) -> Runs:
+    """A run's seed depends on the function and not on the optimiser, so adding a rival changes no result."""
+    suite = SUITES[trial.suite]
+    problem, checkpoints = suite.problems[trial.function], conditions.checkpoints().tolist()
+    seeds = np.random.default_rng([conditions.seed, suite.number(trial.function) - 1])
+    curves, seconds, evaluations = [], [], []
     for rng in seeds.spawn(conditions.runs):
-        cost = problem.objective(conditions.dimensions, rng, shifted=trial.shifted)
         search = Search(
             problem.bounds(conditions.dimensions),
             trial.optimizer,
@@ -52,9 +62,21 @@ def run_trial(conditions: Conditions, trial: Trial) -> np.ndarray:
             max_evaluations=conditions.evaluations,
             random_state=rng,
         )
-        costs = []
-        while not search.done:
-            costs.append(cost(search.ask()))
-            search.tell(costs[-1])
-        curves.append(np.fmin.accumulate(np.concatenate(costs))[conditions.checkpoints() - 1])
-    return np.array(curves)
+        cost = problem.objective(conditions.dimensions, rng, shifted=trial.shifted)
+        started = time.thread_time()
+        curves.append(_best_so_far(search, cost, checkpoints))
+        seconds.append(time.thread_time() - started)
+        evaluations.append(search.nfev)
+    costs, minimum = np.array(curves), problem.minimum(conditions.dimensions)
+    costs[np.abs(costs - minimum) < suite.tolerance] = minimum
+    return Runs(costs, np.array(seconds), np.array(evaluations))
+
+
+def _best_so_far(search: Search, cost: Objective, checkpoints: list[int]) -> list[float]:
+    curve: list[float] = []
+    while not search.done:
+        costs = cost(search.ask())
+        while len(curve) < len(checkpoints) and (due := checkpoints[len(curve)] - search.nfev) <= len(costs):
+            curve.append(np.fmin.reduce(costs[:due], initial=search.best_cost))
+        search.tell(costs)
+    return curve + [search.best_cost] * (len(checkpoints) - len(curve))

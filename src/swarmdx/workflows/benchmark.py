@@ -73,7 +73,7 @@ def benchmark(
         progress=progress,
         processes=True,
     )
-    forms = by_form(dict(zip(trials, curves, strict=True)))
+    forms = by_form({t: runs.curves for t, runs in zip(trials, curves, strict=True)})
     results = {
         "format": 1,
         "settings": {**conditions._asdict(), "optimizers": names, "functions": chosen},

@@ -50,7 +50,7 @@ class EWOA(Optimizer):
     min_population: ClassVar[int] = 4
 
     def __post_init__(self) -> None:
-        check_choice("E-WOA variant", self.variant, ("authors", "blog"))
+        check_choice("variant", self.variant, ("authors", "blog"))
         check_number("pool_size", self.pool_size, 0.5)
         check_number("migration", self.migration, 0, 1)
         check_number("b", self.b, 0, 100)

@@ -42,7 +42,7 @@ class GA(Optimizer):
         check_number("mutation", self.mutation, 0, 1)
         check_count("bits", self.bits, 1)
         check_number("bits", self.bits, 1, 52)
-        check_choice("mutation span", self.mutation_span, ("string", "parameter"))
+        check_choice("mutation_span", self.mutation_span, ("string", "parameter"))
 
     def moves(self, swarm: Swarm, first: Batch) -> Moves:
         size, rng = len(first), swarm.rng

@@ -30,7 +30,7 @@ class GWO(Optimizer):
     min_population: ClassVar[int] = 3
 
     def __post_init__(self) -> None:
-        check_choice("leader rule", self.leaders, LEADER_RULES)
+        check_choice("leaders", self.leaders, LEADER_RULES)
 
     def moves(self, swarm: Swarm, first: Batch) -> Moves:
         promote = LEADER_RULES[self.leaders]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from swarmdx.optimize.base import Swarm
-from swarmdx.optimize.checks import check_number
+from swarmdx.optimize.checks import check_flag, check_number
 from swarmdx.optimize.rules.woa import WOA
 
 TENT_SCALE = 2**53
@@ -42,6 +42,7 @@ class PAWOA(WOA):
         check_number("k", self.k)
         check_number("lam", self.lam)
         check_number("mu", self.mu)
+        check_flag("weighted", self.weighted)
 
     def initial(self, swarm: Swarm) -> np.ndarray:
         return swarm.low + swarm.width * tent_orbits(swarm.population, swarm.dimensions, swarm.rng)

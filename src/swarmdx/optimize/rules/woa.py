@@ -11,6 +11,8 @@ from swarmdx.optimize.checks import check_number
 
 DRAWS_PER_BLOCK = 4096
 
+Coefficients = tuple[float, float, np.ndarray, np.ndarray, np.ndarray]
+
 
 @dataclass(frozen=True, kw_only=True)
 class WOA(Optimizer):
@@ -44,8 +46,10 @@ class WOA(Optimizer):
         return np.full_like(u, 0.5)
 
     def moves(self, swarm: Swarm, first: Batch) -> Moves:
-        whales = first
-        for _, (weight, step, C, searching) in zip(swarm.schedule(), self._coefficients(swarm), strict=False):
+        whales, coefficients, due = first, self._coefficients(swarm), -1.0
+        for u in swarm.schedule():
+            while due < u:  # a subclass that scores more points goes through the schedule faster
+                due, weight, step, C, searching = next(coefficients)
             x = whales.points
             moved = weight * swarm.best_x + step * np.abs(C * swarm.best_x - x)
             rows = searching.nonzero()[0]
@@ -54,8 +58,8 @@ class WOA(Optimizer):
                 moved[rows] = Z + step[rows] * np.abs(C[rows] * Z - x[rows])
             whales = yield moved
 
-    def _coefficients(self, swarm: Swarm) -> Iterator[tuple[float, np.ndarray, np.ndarray, np.ndarray]]:
-        """For each iteration, the terms that write all three moves as weight*T + step*|C*T - X|.
+    def _coefficients(self, swarm: Swarm) -> Iterator[Coefficients]:
+        """For each iteration, u and the terms that write all three moves as weight*T + step*|C*T - X|.
 
         None of them depends on the whales' positions, so many iterations are drawn at once.
         """
@@ -68,7 +72,8 @@ class WOA(Optimizer):
             step = np.where(spirals, spiral(r3, u, self.b), -A)
             C = np.where(spirals, 1.0, 2 * r2)
             searching = ~spirals & (np.abs(A) >= 1)
-            yield from zip(self.weight(u).ravel().tolist(), step, C, searching[..., 0], strict=True)
+            weights = np.broadcast_to(self.weight(u), u.shape).ravel().tolist()
+            yield from zip(u.ravel().tolist(), weights, step, C, searching[..., 0], strict=True)
 
 
 def spiral(r: np.ndarray, u: float | np.ndarray, b: float) -> np.ndarray:

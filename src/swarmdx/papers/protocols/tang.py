@@ -51,7 +51,7 @@ def _functions(seed: int, shifted: bool) -> Measurements:
     form = "shifted" if shifted else "centred"
     for function in FUNCTIONS:
         for name, optimizer in FUNCTION_RIVALS.items():
-            curve = run_trial(ONE_RUN._replace(seed=seed), Trial(optimizer, function, shifted))[0]
+            curve = run_trial(ONE_RUN._replace(seed=seed), Trial(optimizer, function, shifted)).curves[0]
             found |= {f"{name}: {form} {function}": curve[-1], f"{name}: {form} {function} history": curve}
     return found
 
