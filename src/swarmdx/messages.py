@@ -6,6 +6,7 @@ shown, so that one result can be read in several languages. A template names an 
 
 import gettext
 import os
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -99,7 +100,12 @@ def quoted(text: str) -> str:
 
 def printable(text: str) -> str:
     """`text` with nothing in it that a terminal would act on."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+    if text.isprintable():
+        return text
+    return "".join(
+        letter if letter.isprintable() or unicodedata.category(letter) == "Zs" else ascii(letter)[1:-1]
+        for letter in text
+    )
 
 
 def current_language() -> str:

@@ -57,7 +57,7 @@ class FeatureSpace:
 
     def draw(self, points: np.ndarray, transfer: str, rng: np.random.Generator) -> np.ndarray:
         """Turn positions into selections through a transfer function."""
-        check_choice("transfer function", transfer, TRANSFERS)
+        check_choice("transfer", transfer, TRANSFERS)
         return self.choose(TRANSFERS[transfer](points) - rng.random(points.shape))
 
     def columns(self, chosen: np.ndarray) -> np.ndarray:
