@@ -80,6 +80,15 @@ class FileSettings(Settings):
         section="file",
         metavar="[COL=]VALUE",
     )
+    zero: tuple[str, ...] = option(
+        (),
+        message(
+            "A word among numbers that means 0, such as ND, in one column or in all. It can be given again."
+        ),
+        label=message("Words that mean 0"),
+        section="file",
+        metavar="[COL=]WORD",
+    )
 
 
 @dataclass(frozen=True, kw_only=True)

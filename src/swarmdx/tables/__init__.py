@@ -1,25 +1,14 @@
-"""From a clinic's file to typed arrays, and the audit of what it holds.
+"""From a file to typed columns. Nothing here knows of outcomes or patients' identities.
 
-A file travels: `sources` (format) -> `layout` (header and rows) -> `columns` (types) -> `audit` -> `loading`.
-New patients skip the guessing: `sources` -> `layout` -> `stored` -> `patients`.
+A file travels: `sources` (its format) -> `layout` (header and rows) -> `columns` (types).
+A model's new patients skip the guessing: `sources` -> `layout` -> `stored`.
 """
 
-from swarmdx.tables.dataset import Dataset
-from swarmdx.tables.loading import load_dataset, read_table
-from swarmdx.tables.options import TableOptions
-from swarmdx.tables.patients import CellError, Patients, read_patients
-from swarmdx.tables.schema import Column, Schema
-from swarmdx.tables.writing import csv_text
 
-__all__ = [
-    "CellError",
-    "Column",
-    "Dataset",
-    "Patients",
-    "Schema",
-    "TableOptions",
-    "csv_text",
-    "load_dataset",
-    "read_patients",
-    "read_table",
-]
+def __getattr__(name):  # TEMPORARY, until every caller has moved
+    from importlib import import_module
+
+    home = {"csv_text": "writing", "read_table": "loading", "Schema": "schema", "Column": "schema"}
+    if name in ("Dataset", "TableOptions", "load_dataset", "read_patients", "Patients", "CellError", *home):
+        return getattr(import_module(f"swarmdx.tables.{home.get(name, '_old')}"), name)
+    raise AttributeError(name)

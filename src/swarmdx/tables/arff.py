@@ -1,11 +1,14 @@
 """Weka's ARFF files, including ones that Weka itself would refuse."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import replace
 
-from swarmdx.errors import InputError
-from swarmdx.tables.limits import check_shape
+from swarmdx.findings import WARNING, Finding
+from swarmdx.messages import message
+from swarmdx.tables.grid import Grid
+from swarmdx.tables.limits import check_shape, refusal
 from swarmdx.tables.schema import Reading
-from swarmdx.tables.table import Grid, Row
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)", re.IGNORECASE)
@@ -19,43 +22,52 @@ def is_arff(text: str) -> bool:
 
 def read_arff(text: str, encoding: str) -> Grid:
     """The attributes' names as the first row, then the data. Types are left to the shared reader."""
-    grid = Grid([()], [1], Reading(encoding=encoding, header="1"))
     check_shape(text.count("\n"), 1)
-    names, in_data = [], False
-    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
-        if not line or line.startswith("%"):
-            continue
-        if in_data:
-            grid.rows.append(_data_row(line, number, grid))
-            grid.lines.append(number)
-        elif attribute := _ATTRIBUTE.match(line):
+    findings: list[Finding] = []
+    grid = Grid.of(_rows(text, findings), Reading(encoding=encoding, header="1"))
+    columns = [replace(cells, stores_fractions="." in cells.joined) for cells in grid.columns]
+    return replace(grid, columns=columns, findings=tuple(findings))
+
+
+def _rows(text: str, findings: list[Finding]) -> Iterator[tuple[int, list[str]]]:
+    numbered = enumerate(map(str.strip, text.splitlines()), 1)
+    lines = ((number, line) for number, line in numbered if line and not line.startswith("%"))
+    names = []
+    for _, line in lines:
+        if attribute := _ATTRIBUTE.match(line):
             names.append(_unquoted(attribute[1]))
         elif line.lower().startswith("@data"):
-            grid.rows[0], in_data = tuple(names), True
-    grid.numeric = range(len(names))
-    return grid
-
-
-def _data_row(line: str, number: int, grid: Grid) -> Row:
-    if line.startswith("{"):
-        raise InputError(f"Line {number} is in ARFF's sparse form. Save the table as dense ARFF or as CSV.")
-    fields = [field.strip() for field in _FIELD.findall("," + line.rstrip(", \t"))]
-    width = len(grid.rows[0])
-    if len(fields) == 1 < width:  # Weka also takes spaces and tabs as separators
-        fields = re.findall(rf"{_QUOTED}|\S+", line)
-    # ARFF writes a missing value as "?", so an empty field can only be a doubled comma.
-    if len(fields) > width and len(fields) - fields.count("") == width:
-        fields = [field for field in fields if field]
-        grid.notes.append(
-            f"Data row {len(grid.rows)} (line {number} of the file) has a surplus empty field, which was "
-            "skipped. Check that its values stand in the right columns."
-        )
-    if len(fields) != width:
-        raise InputError(
-            f"Line {number} has {len(fields)} values, but the file declares {width} attributes. "
-            "Correct that line."
-        )
-    return tuple(map(_unquoted, fields))
+            break
+    yield 1, names
+    for row, (number, line) in enumerate(lines, 1):
+        if line.startswith("{"):
+            sparse = message(
+                "Line {line} is in ARFF's sparse form. Save the table as dense ARFF or as CSV.", line=number
+            )
+            raise refusal("unsupported-format", sparse)
+        fields = [field.strip() for field in _FIELD.findall("," + line.rstrip(", \t"))]
+        if len(fields) == 1 < len(names):  # Weka also takes spaces and tabs as separators
+            fields = re.findall(rf"{_QUOTED}|\S+", line)
+        # ARFF writes a missing value as "?", so an empty field can only be a doubled comma.
+        if len(fields) > len(names) == len(fields) - fields.count(""):
+            fields = [field for field in fields if field]
+            skipped = message(
+                "Data row {row} (line {line} of the file) has a surplus empty field, which was skipped. "
+                "Check that its values stand in the right columns.",
+                row=row,
+                line=number,
+            )
+            findings.append(Finding("surplus-field", WARNING, skipped))
+        if len(fields) != len(names):
+            cause = message(
+                "Line {line} has {found} values, but the file declares {width} attributes. "
+                "Correct that line.",
+                line=number,
+                found=len(fields),
+                width=len(names),
+            )
+            raise refusal("shifted-row", cause)
+        yield number, list(map(_unquoted, fields))
 
 
 def _unquoted(field: str) -> str:

@@ -2,15 +2,20 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
-from swarmdx.tables.schema import UNTICKED
-from swarmdx.tables.words import MISSING, NO, YES, is_yes_no, key, spelling
+from swarmdx.tables.schema import UNTICKED, Aliases
+from swarmdx.tables.words import MISSING, NO, NO_NUMBER, NONE, YES, is_yes_no, key, spelling, vocabulary
 
 TICKS = YES | {"x", "+", "✓", "✔", "√", "checked"}
+PRESENT = vocabulary("present|positive|pos|阳性")
+ABSENT = NONE | vocabulary("absent|negative|neg|阴性")
+UNANSWERED = NO_NUMBER - NONE
 
+_ANSWERS = {"0": NO | ABSENT, "1": YES | PRESENT}
+_FEMALE, _MALE = vocabulary("f|female|woman|女|女性"), vocabulary("m|male|man|男|男性")
 _GENOTYPE = re.compile(r"([a-z])\1")
 
 
@@ -19,17 +24,34 @@ def find_levels(texts: list[str], missing: Collection[str] = ()) -> tuple[tuple[
     counts = Counter(texts)
     keys = {text: word for text in counts if (word := key(text)) not in MISSING and word not in missing}
     words = set(keys.values())
-    if is_yes_no(words):
-        keys = {text: "1" if word in YES else "0" for text, word in keys.items()}
+    if merged := _synonyms(words - UNANSWERED):
+        keys = {text: merged.get(word, word) for text, word in keys.items()}
     elif len(words) == 1 and _GENOTYPE.fullmatch(min(words)):  # AA, Aa and aa differ in nothing but case
         keys = {text: spelling(text) for text in keys}
-    spellings: dict[str, Counter[str]] = {}
-    for text, word in keys.items():
-        spellings.setdefault(word, Counter())[spelling(text)] += counts[text]
-    order = {word: code for code, word in enumerate(sorted(spellings, key=_natural_order))}
+    commonest: dict[str, str] = {}
+    for text in sorted(keys, key=lambda text: (-counts[text], text)):
+        commonest.setdefault(keys[text], text)
+    order = {word: code for code, word in enumerate(sorted(commonest, key=_natural_order))}
     codes = {text: order[keys[text]] if text in keys else np.nan for text in counts}
-    levels = tuple(max(sorted(spellings[word]), key=spellings[word].__getitem__) for word in order)
+    levels = tuple(spelling(commonest[word]) for word in order)
     return levels, np.array(list(map(codes.__getitem__, texts)), dtype=np.float64)
+
+
+def spell(levels: tuple[str, ...], codes: np.ndarray, blank: str | None) -> np.ndarray:
+    """The inverse of `find_levels`."""
+    return np.array([*levels, blank], dtype=object)[np.nan_to_num(codes, nan=-1).astype(np.intp)]
+
+
+def other_spellings(texts: list[str], levels: tuple[str, ...], codes: np.ndarray) -> Aliases:
+    """The synonyms that `find_levels` merged, each with its label."""
+    if len(levels) > 2 + len(UNANSWERED):
+        return ()
+    found = {
+        key(text): levels[int(code)]
+        for text, code in dict(zip(texts, codes.tolist(), strict=True)).items()
+        if code == code
+    }
+    return tuple(sorted((word, level) for word, level in found.items() if word != key(level)))
 
 
 def is_tick_box(levels: tuple[str, ...], codes: np.ndarray) -> bool:
@@ -40,19 +62,43 @@ def is_tick_box(levels: tuple[str, ...], codes: np.ndarray) -> bool:
 class LevelMatcher:
     """Finds which of the known levels a new cell means."""
 
-    def __init__(self, levels: Collection[str]) -> None:
+    def __init__(self, levels: Collection[str], aliases: Aliases = (), among: Iterable[str] = ()) -> None:
+        """`among` are the new column's cells, which show whether F is false, and whether 1 is yes."""
         self._exact = {level: code for code, level in enumerate(levels)}
-        self._loose = {key(level): code for code, level in enumerate(levels)}
+        known = {key(level): code for code, level in enumerate(levels)}
+        coded = {key(word): known[key(level)] for word, level in aliases if key(level) in known}
+        answers: dict[str, int] = {}
         if UNTICKED in self._exact:
-            self._loose |= dict.fromkeys(MISSING | NO, 0) | dict.fromkeys(TICKS, 1)
-        elif is_yes_no(self._loose):
-            for word, code in list(self._loose.items()):
-                self._loose |= dict.fromkeys(YES if word in YES else NO, code)
+            answers = dict.fromkeys(MISSING | NO | ABSENT, 0) | dict.fromkeys(TICKS | PRESENT, 1)
+        elif sides := _yes_no(set(known) - UNANSWERED):
+            answers = {word: known[level] for level, side in sides.items() for word in _ANSWERS[side]}
+            seen = set(map(key, among))
+            # Where 2 is an answer too, 1 may well be no.
+            if any(word.isdecimal() for word in coded) or "2" in seen:
+                answers = {word: code for word, code in answers.items() if not word.isdecimal()}
+            if not {"t", "f"} <= seen and set(known) <= {"0", "1"}:
+                answers = {word: code for word, code in answers.items() if word not in ("t", "f")}
+        self._loose = answers | coded | known
 
     def code(self, text: str) -> int | None:
         """The level's position, if `text` is one."""
         return self._exact.get(spelling(text), self._loose.get(key(text)))
 
 
+def _yes_no(words: set[str]) -> dict[str, str]:
+    """For each word "1" or "0", if all are ways to say yes or no."""
+    if len(words) > len(YES) or not is_yes_no(words - PRESENT - ABSENT):
+        return {}
+    return {word: "1" if word in _ANSWERS["1"] else "0" for word in words}
+
+
+def _synonyms(words: set[str]) -> dict[str, str]:
+    """A shared key for the words that give the same answer."""
+    if words <= _FEMALE | _MALE and (len(words & _FEMALE) > 1 or len(words & _MALE) > 1):
+        return {word: "male" if word in _MALE else "female" for word in words}
+    return _yes_no(words)
+
+
 def _natural_order(word: str) -> tuple[float, str]:
-    return (float(word) if re.fullmatch(r"-?\d+(\.\d+)?", word) else np.inf), word
+    is_number = word[-1:].isdecimal() and re.fullmatch(r"-?\d+(\.\d+)?", word)
+    return (float(word) if is_number else np.inf), word

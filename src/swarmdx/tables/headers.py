@@ -6,9 +6,11 @@ from collections.abc import Collection, Sequence
 from itertools import pairwise
 from statistics import median
 
+from swarmdx.findings import WARNING, Finding
+from swarmdx.messages import listing, message, quoted
+from swarmdx.tables.grid import Row, Rows
 from swarmdx.tables.numbers import DATE, parse_number
-from swarmdx.tables.table import Row, Rows
-from swarmdx.tables.words import MISSING, NO_NUMBER, key, listing, quoted, tidy
+from swarmdx.tables.words import MISSING, NOT_DETECTED, is_no_number, key, tidy
 
 SAMPLE_ROWS = 100
 SAMPLE_COLUMNS = 60
@@ -54,8 +56,8 @@ def join_tiers(tiers: Rows) -> list[str]:
     return names
 
 
-def unique_names(names: Sequence[str]) -> tuple[list[str], list[str]]:
-    """Names with blanks filled in and repeats numbered, and a note if any was repeated."""
+def unique_names(names: Sequence[str]) -> tuple[list[str], list[Finding]]:
+    """Names with blanks filled in and repeats numbered, and a warning if any was repeated."""
     names = [placeholder(index) if _UNNAMED.fullmatch(name) else name for index, name in enumerate(names)]
     repeated = {name: 0 for name, count in Counter(names).items() if count > 1}
     taken, unique = set(names), []
@@ -66,8 +68,10 @@ def unique_names(names: Sequence[str]) -> tuple[list[str], list[str]]:
             numbered = f"{name} ({repeated[name]})"
         taken.add(numbered)
         unique.append(numbered)
-    shared = listing(list(map(quoted, repeated)))
-    return unique, [f"Columns that share a name were numbered in order: {shared}."] if repeated else []
+    shared = message(
+        "Columns that share a name were numbered in order: {names}.", names=listing(map(quoted, repeated))
+    )
+    return unique, [Finding("repeated-names", WARNING, shared, values=tuple(repeated))] if repeated else []
 
 
 def placeholder(index: int) -> str:
@@ -108,7 +112,7 @@ class _Profile:
         return verdicts.count(True), verdicts.count(False)
 
     def _is_heading(self, index: int, cell: str) -> bool | None:
-        if cell in MISSING or cell in NO_NUMBER:
+        if is_no_number(cell) or (cell in NOT_DETECTED and index in self.reach):
             return None
         if index in self.dates:
             return not DATE.fullmatch(cell)

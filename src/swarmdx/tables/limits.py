@@ -1,32 +1,45 @@
 """The largest table that is read. Past these the answer is a quick refusal, not a machine out of memory."""
 
 from swarmdx.errors import InputError
+from swarmdx.findings import STOP, Finding, Remedy
+from swarmdx.messages import Message, message
 
-MAX_BYTES = 500_000_000
+MAX_BYTES = 1_000_000_000
 MAX_UNPACKED_BYTES = 2_000_000_000
 MAX_ROWS = 1_100_000
 MAX_COLUMNS = 100_000
-MAX_CELLS = 30_000_000
+MAX_CELLS = 50_000_000
+
+
+def refusal(code: str, cause: Message, *remedies: Remedy) -> InputError:
+    """The error for a table that cannot be read."""
+    return InputError(Finding(code, STOP, cause, remedies=remedies))
 
 
 def check_size(size: int, limit: int = MAX_BYTES) -> None:
     """Refuse a file of more than `limit` bytes."""
     if size > limit:
-        raise InputError(
-            f"The file holds {size / 1e6:,.0f} MB, and the limit is {limit / 1e6:,.0f} MB. "
-            "Save only the rows and columns that the study needs."
+        _refuse(
+            message("The file holds {size:,} MB, and the limit is {limit:,} MB."),
+            size // 10**6,
+            limit // 10**6,
         )
 
 
 def check_shape(rows: int, columns: int) -> None:
     """Refuse a table with too many rows, columns or cells."""
-    for count, limit, what in (
-        (rows, MAX_ROWS, "rows"),
-        (columns, MAX_COLUMNS, "columns"),
-        (rows * columns, MAX_CELLS, "cells"),
-    ):
-        if count > limit:
-            raise InputError(
-                f"The table has {count:,} {what}, and the limit is {limit:,}. "
-                "Save only the rows and columns that the study needs."
-            )
+    if rows > MAX_ROWS:
+        _refuse(message("The table has {size:,} rows, and the limit is {limit:,}."), rows, MAX_ROWS)
+    if columns > MAX_COLUMNS:
+        _refuse(message("The table has {size:,} columns, and the limit is {limit:,}."), columns, MAX_COLUMNS)
+    if rows * columns > MAX_CELLS:
+        _refuse(
+            message("The table has {size:,} cells, and the limit is {limit:,}."), rows * columns, MAX_CELLS
+        )
+
+
+def _refuse(cause: Message, size: int, limit: int) -> None:
+    cause = Message(cause.template, {"size": size, "limit": limit})
+    raise refusal(
+        "too-large", message("{cause} Save only the rows and columns that the study needs.", cause=cause)
+    )

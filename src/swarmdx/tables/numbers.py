@@ -2,13 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
-from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
-from swarmdx.tables.words import MISSING, NO_NUMBER, key, tidy
+from swarmdx.tables.words import key, name_words, tidy
 
 LARGEST = 1e100  # squares and sums of anything smaller stay finite
 EITHER_MARK = ".,"  # for a column in which both are decimal marks
@@ -30,25 +26,18 @@ _NUMBER = re.compile(
     r"(?P<unit>(?:[%‰°$€£]|/?[^\W\d_]|[×*] ?10)[^=]{0,15}?)??"
     r"(?P<flag> ?(?:[↑↓*]+|(?<![^\d ])\(?(?:HH?|LL?)\)?))?"
 )
+# How registries write an open top or bottom band: 85+ years, 90 or older, 85岁以上.
+_OPEN_ENDED = re.compile(
+    r"(\d[\d.,]*) ?(?:\+( ?[^\W\d]*)|([^\W\d]*?) ?"
+    r"(?:(?:or|and) (?:more|less|older|over|above|under)|及?以[上下]))",
+    re.IGNORECASE,
+)
 _GROUPED = re.compile(
     r"(?P<whole>[1-9]\d{0,2}(?P<mark>[.,' ])\d{3}(?:(?P=mark)\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3})"
     r"(?:(?!(?P=mark))(?P<decimal>[.,])(?P<fraction>\d+))?"
 )
 _UNGROUPED = re.compile(r"\d*(?P<decimal>[.,])?\d*")
 _AMBIGUOUS = re.compile(r"[1-9]\d{0,2}(?P<mark>[.,])\d{3}")
-
-# These scan a whole column, joined by NUL, in one call.
-_NOT_PLAIN = {
-    mark: re.compile(rf"\0(?!-?[0-9]{{1,20}}+(?:[{mark}][0-9]++)?+(?:[eE]-[0-9]{{1,2}}+)?+\0)([^\0]*+)(?=\0)")
-    for mark in ".,"
-}
-_PLAIN_DECIMAL = {
-    mark: re.compile(
-        rf"\0-?(?:(?:0|[0-9]{{4,}}+)[{mark}][0-9]++|[0-9]++[{mark}](?:[0-9]{{1,2}}|[0-9]{{4,}}+))\0"
-    )
-    for mark in ".,"
-}
-_ZERO_PADDED = re.compile(r"\0 ?0[0-9]++ ?\0")
 
 
 class Number(NamedTuple):
@@ -68,9 +57,11 @@ class Number(NamedTuple):
 
 def parse_number(text: str) -> Number | None:
     """The number in a cell, if it holds one."""
-    if len(text) > 80:
+    if len(text) > 80 or text[:1].isalpha():
         return None
-    found = _NUMBER.fullmatch(tidy(unicodedata.normalize("NFKC", text.translate(_TYPOGRAPHY))))
+    text = tidy(unicodedata.normalize("NFKC", text.translate(_TYPOGRAPHY)))
+    band = _OPEN_ENDED.fullmatch(text)
+    found = _NUMBER.fullmatch(band.expand(r">\1\2\3") if band else text)
     if found is None:
         return None
     digits, ambiguous, grouped = found["digits"], _AMBIGUOUS.fullmatch(found["digits"]), False
@@ -90,54 +81,12 @@ def parse_number(text: str) -> Number | None:
     )
 
 
-@dataclass
-class Scan:
-    """A column of text sorted into plain numbers, which are read in bulk, and the odd cells."""
+def unit_key(unit: str) -> str:
+    """What is left of a unit when letter case and a plural do not count."""
+    return re.sub(r"(?<=[a-z]{2})s$", "", key(unit))
 
-    texts: list[str]
-    joined: str
-    mark: str  # the decimal mark of the plain numbers
-    numbers: dict[str, Number]  # the odd cells that are numbers,
-    blanks: set[str]  # those that say that there is none,
-    strays: set[str]  # and the rest
 
-    @classmethod
-    def of(cls, texts: list[str], missing: Collection[str] = ()) -> "Scan":
-        """Sort the cells. `missing` holds the keys of further words for a missing value."""
-        joined = "\0" + "\0".join(texts) + "\0"
-        mark = "," if "," in joined and joined.count(",") > joined.count(".") else "."
-        scan = cls(texts, joined, mark, {}, set(), set())
-        for text in set(_NOT_PLAIN[mark].findall(joined)):
-            word = key(text)
-            if word in MISSING or word in NO_NUMBER or word in missing:
-                scan.blanks.add(text)
-            elif number := parse_number(text):
-                scan.numbers[text] = number
-            else:
-                scan.strays.add(text)
-        return scan
-
-    def proven_marks(self) -> set[str]:
-        """The decimal marks that some cell could not have meant otherwise."""
-        marks = {number.decimal for number in self.numbers.values()} - {""}
-        return marks | {self.mark} if _PLAIN_DECIMAL[self.mark].search(self.joined) else marks
-
-    def is_zero_padded(self) -> bool:
-        """Whether some cell is like 007."""
-        return _ZERO_PADDED.search(self.joined) is not None
-
-    def values(self, decimal: str) -> np.ndarray:
-        """Every cell's number, or NaN. `decimal` decides the cells that could be read either way."""
-        odd = {text: number.under(decimal) for text, number in self.numbers.items()}
-        odd |= dict.fromkeys(self.blanks | self.strays, np.nan)
-        if self.mark not in decimal and self.mark in self.joined:
-            plain = set(self.texts) - odd.keys()
-            odd |= {
-                text: float(text.replace(self.mark, ""))
-                for text in plain
-                if _AMBIGUOUS.fullmatch(text.lstrip("-"))
-            }
-        cells: list = self.texts if self.mark == "." else self.joined[1:-1].replace(",", ".").split("\0")
-        if odd:
-            cells = list(map(odd.get, self.texts, cells))
-        return np.array(cells, dtype=np.float64)
+def name_has_unit(name: str, unit: str) -> bool:
+    """Whether a column's name, such as `Weight (kg)`, states this unit."""
+    words = name_words(unit)
+    return bool(re.search(rf"\b{words}s?\b", name_words(name))) if words else key(unit) in key(name)

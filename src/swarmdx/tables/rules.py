@@ -1,65 +1,113 @@
-"""The user's options for single columns, matched to a table."""
+"""The user's settings for single columns, matched to a table."""
 
 import re
-from dataclasses import dataclass, field
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from swarmdx.errors import InputError
+from swarmdx.messages import message, quoted
+from swarmdx.settings.reading import FileSettings, ReadingSettings
+from swarmdx.tables.limits import refusal
 from swarmdx.tables.numbers import parse_number
-from swarmdx.tables.options import TableOptions
 from swarmdx.tables.table import Table
-from swarmdx.tables.words import key, quoted
+from swarmdx.tables.words import key, split_lists
 
-_RANGE = re.compile(r"\s*,?(?P<column>.+?)=(?P<low>[^:=,]*):(?P<high>[^:=,]*)")
+Limits = tuple[float | None, float | None]
+Words = dict[int | None, list[str]]  # keys by the column's index; None stands for every column
+
+_RANGE = re.compile(
+    r"\s*[,，]?(?P<column>.+?)[=＝](?P<low>[^:：=,，]*)[:：](?P<high>[^:：=,，]*)(?=[,，]|\Z)"
+)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Rules:
-    """`--categorical`, `--missing` and `--range`, by the column's index."""
+    """`--categorical`, `--missing`, `--zero` and `--range`, by the column's index."""
 
     categorical: set[int]
-    missing: dict[int | None, list[str]] = field(default_factory=dict)  # None stands for every column
-    ranges: dict[int, tuple[float | None, float | None]] = field(default_factory=dict)
+    missing: Words
+    zero: Words
+    ranges: dict[int, Limits]
 
     @classmethod
-    def of(cls, table: Table, options: TableOptions) -> "Rules":
-        """Resolve the options, refusing any that names no column."""
-        rules = cls({*table.categorical, *table.find_all(options.categorical, "--categorical")})
-        for entry in options.missing:
-            rules._add_missing(table, entry)
-        for entry in options.ranges:
-            rules._add_ranges(table, entry)
-        return rules
+    def of(cls, table: Table, settings: FileSettings) -> Self:
+        """Resolve the settings, refusing any that names no column."""
+        given = settings.part(ReadingSettings)
+        missing = _words(table, given.missing, "missing")
+        for index, cells in enumerate(table.columns):
+            missing[index] += cells.missing
+        return cls(
+            {*table.categorical, *table.find_all(given.categorical, "categorical")},
+            missing,
+            _words(table, given.zero, "zero"),
+            {index: limits for entry in given.ranges for index, limits in _ranges(table, entry).items()},
+        )
 
     def missing_in(self, index: int) -> tuple[str, ...]:
-        """The keys of the values that the user calls missing in one column."""
-        return (*self.missing.get(None, ()), *self.missing.get(index, ()))
+        """The keys of the values that count as missing in one column."""
+        return (*self.missing[None], *self.missing[index])
 
-    def _add_missing(self, table: Table, entry: str) -> None:
-        name, _, value = entry.rpartition("=")
-        if name and table.named(name) is not None:
-            self.missing.setdefault(table.named(name), []).extend(map(key, value.split(",")))
-            return
-        index = None  # in "a=0,99,b=0" a bare value belongs to the column before it
-        for piece in entry.split(","):
-            name, _, value = piece.rpartition("=")
-            index = table.find(name, "--missing") if name else index
-            self.missing.setdefault(index, []).append(key(value))
+    def zero_in(self, index: int) -> tuple[str, ...]:
+        """The keys of the words that are read as 0 in one column."""
+        return (*self.zero[None], *self.zero[index])
 
-    def _add_ranges(self, table: Table, entry: str) -> None:
-        wrong = InputError(f"--range takes COLUMN=LOW:HIGH, such as age=0:110, not {quoted(entry)}.")
-        if _RANGE.sub("", entry).strip():
+
+def _words(table: Table, entries: tuple[str, ...], option: str) -> Words:
+    """Read `[COLUMN=]VALUE` lists. A name or a value that the table has may hold commas and equals signs."""
+    words: Words = defaultdict(list)
+    whole = table.whole or table
+    keys: dict[int, set[str]] = {}
+
+    def holds(index: int | None, value: str) -> bool:
+        for at in range(len(whole.names)) if index is None else [index]:
+            if at not in keys:
+                keys[at] = set(map(key, set(whole.texts(at))))
+            if key(value) in keys[at]:
+                return True
+        return False
+
+    def parted(piece: str) -> tuple[int | None, str]:
+        cuts = [
+            (table.named(piece[: sign.start()]), piece[sign.end() :]) for sign in re.finditer("[=＝]", piece)
+        ]
+        return next((cut for cut in reversed(cuts) if cut[0] is not None), (None, piece))
+
+    def is_one_value(piece: str) -> bool:
+        index, value = parted(piece)
+        return not re.search("[,，、]", value) or holds(index, value)
+
+    for entry in entries:
+        column: int | None = None  # in "a=0,99,b=0" a bare value belongs to the column before it
+        for piece in split_lists([entry], is_one_value):
+            index, value = parted(piece)
+            if index is None and re.match(r"[^<>=]+=", value) and not holds(column, value):
+                name, _, value = value.partition("=")
+                index = table.find(name, option)
+            column = column if index is None else index
+            words[column].append(key(value))
+    return words
+
+
+def _ranges(table: Table, entry: str) -> dict[int, Limits]:
+    wrong = refusal(
+        "bad-setting",
+        message("{--range} takes COLUMN=LOW:HIGH, such as age=0:110, not {entry}.", entry=quoted(entry)),
+    )
+    if _RANGE.sub("", entry).strip():
+        raise wrong
+    ranges = {}
+    for found in _RANGE.finditer(entry):
+        try:
+            low, high = (float(end) if end.strip() else None for end in found.group("low", "high"))
+        except ValueError:
+            raise wrong from None
+        ends = [end for end in (low, high) if end is not None]
+        if not np.isfinite(ends).all() or ends != sorted(ends):
             raise wrong
-        for found in _RANGE.finditer(entry):
-            try:
-                low, high = (float(end) if end.strip() else None for end in found.group("low", "high"))
-            except ValueError:
-                raise wrong from None
-            ends = [end for end in (low, high) if end is not None]
-            if not np.isfinite(ends).all() or ends != sorted(ends):
-                raise wrong
-            self.ranges[table.find(found["column"], "--range")] = (low, high)
+        ranges[table.find(found["column"], "ranges")] = (low, high)
+    return ranges
 
 
 def ruled_out(

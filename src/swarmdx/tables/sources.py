@@ -1,111 +1,148 @@
-"""Opening whatever the user has: a file of any supported format, a DataFrame or a list of records."""
+"""Opening whatever the user has: a file of any supported format, a DataFrame or a list of records.
+
+Each format's reader is imported when it is needed, so that predicting from a CSV file starts quickly.
+"""
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import pandas as pd
-
-from swarmdx.errors import InputError, import_extra
+from swarmdx.errors import InputError
+from swarmdx.findings import WARNING, Finding
+from swarmdx.messages import listing, message, quoted
+from swarmdx.settings.reading import FileSettings
 from swarmdx.tables.arff import is_arff, read_arff
-from swarmdx.tables.delimited import decode, read_delimited
-from swarmdx.tables.frames import from_frame
+from swarmdx.tables.delimited import decode, guessed, read_delimited
+from swarmdx.tables.grid import Grid
 from swarmdx.tables.layout import lay_out
-from swarmdx.tables.limits import check_shape, check_size
-from swarmdx.tables.options import TableOptions
-from swarmdx.tables.table import Grid, Table
-from swarmdx.tables.words import listing, quoted
-from swarmdx.tables.workbooks import SIGNATURES, read_workbook
+from swarmdx.tables.limits import check_size, refusal
+from swarmdx.tables.schema import Reading, Schema
+from swarmdx.tables.table import Table
 
-Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame | list[dict[str, Any]]
+Source: TypeAlias = Any  # a path, a DataFrame of pandas or polars, a list of records, or an opened Table
 
 TYPED_FORMATS = {".parquet": "parquet", ".pq": "parquet", ".sav": "spss", ".zsav": "spss", ".dta": "stata"}
+WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
-def open_table(source: Source, options: TableOptions) -> Table:
-    """The table in `source`. In a workbook, the fullest sheet that has the outcome's column."""
-    expected = [str(options.target)] if options.target else []
-    tables = list(candidate_tables(source, options, expected))
-    with_outcome = (table for table in tables if all(table.named(name) is not None for name in expected))
-    chosen = next(with_outcome, tables[0])
-    if others := [quoted(table.reading.sheet or "") for table in tables if table is not chosen]:
-        chosen.notes.append(
-            f"Read the sheet {quoted(chosen.reading.sheet or '')}, not {listing(others)}. "
-            "Choose another with --sheet."
-        )
-    return chosen
+def open_table(source: Source, settings: FileSettings, target: str | None = None) -> Table:
+    """The table in `source`. In a workbook, the fullest sheet that has the column `target`."""
+    expected = [target] if target else []
+    tables = _tables(source, settings, expected, Schema(()))
+    table = _choose(tables, lambda table: all(table.named(name) is not None for name in expected))
+    if target and (index := table.named(target)) is not None and table.uncalculated(index):
+        raise InputError(*table.uncalculated(index))
+    return table
 
 
-def candidate_tables(
-    source: Source, options: TableOptions, expected: Collection[str], width: int | None = None
-) -> Iterator[Table]:
-    """The table in `source`, or one for each sheet of a workbook, the fullest first."""
-    if not isinstance(source, str | os.PathLike):
-        yield from_frame(source)
-        return
-    path = Path(source).expanduser()
-    content = _read_bytes(path)
-    if extra := TYPED_FORMATS.get(path.suffix.lower()):
-        yield from_frame(_read_typed(path, extra))
-        return
-    first, *others = _grids(content, options)
-    yield lay_out(first, options.header, expected, width)
-    for grid in others:
-        try:
-            yield lay_out(grid, options.header, expected, width)
-        except InputError:  # an empty sheet, or a page of notes
-            continue
+def open_like(source: Source, settings: FileSettings, schema: Schema, keep_blank_rows: bool) -> Table:
+    """The table in `source`, which should have the columns of `schema`, and may be laid out as they were."""
+    tables = _tables(source, settings, schema.names, schema, keep_blank_rows)
+    tables.sort(key=lambda table: table.reading.sheet != schema.reading.sheet)
+    return _choose(tables, lambda table: all(table.named(name) is not None for name in schema.names))
 
 
 def source_name(source: Source) -> str:
     """The file's name without its folder, which may name a person."""
+    if isinstance(source, Table):
+        return source.name
     return Path(source).name if isinstance(source, str | os.PathLike) else "DataFrame"
+
+
+def _choose(tables: list[Table], suits: Callable[[Table], bool]) -> Table:
+    chosen = next(filter(suits, tables), tables[0])
+    if len(tables) == 1:
+        return chosen
+    choice = message(
+        "Read the sheet {sheet}, not {others}. Choose another with {--sheet}.",
+        sheet=quoted(chosen.reading.sheet or ""),
+        others=listing(quoted(table.reading.sheet or "") for table in tables if table is not chosen),
+    )
+    return replace(chosen, findings=(*chosen.findings, Finding("chosen-sheet", WARNING, choice)))
+
+
+def _tables(
+    source: Source,
+    settings: FileSettings,
+    expected: Collection[str],
+    like: Schema,
+    keep_blank_rows: bool = False,
+) -> list[Table]:
+    """The table in `source`, or one for each sheet of a workbook, the fullest first."""
+    if isinstance(source, Table):
+        return [source]
+    if not isinstance(source, str | os.PathLike):
+        from swarmdx.tables.frames import from_frame
+
+        return [from_frame(source, settings.transpose)]
+    path = Path(os.path.expanduser(source))  # noqa: PTH111 - Path's own raises for a name such as ~$book.xlsx
+    content = _read_bytes(path)
+    if extra := TYPED_FORMATS.get(path.suffix.lower()):
+        from swarmdx.tables.typed_files import read_typed_file
+
+        return [replace(read_typed_file(path, extra, settings.encoding, settings.transpose), name=path.name)]
+    first, *others = _grids(content, settings, like)
+    tables = [lay_out(first, settings, expected, like.reading, keep_blank_rows)]
+    for grid in others:
+        with suppress(InputError):  # an empty sheet, or a page of notes
+            tables.append(lay_out(grid, settings, expected, like.reading, keep_blank_rows))
+    return [replace(table, name=path.name) for table in tables]
 
 
 def _read_bytes(path: Path) -> bytes:
     try:
+        if path.is_dir():
+            raise refusal("no-file", message("{path} is a folder. Give the table's file.", path=path))
         check_size(path.stat().st_size)
         return path.read_bytes()
     except FileNotFoundError:
-        raise InputError(f"There is no file {path}. Check its name and folder.") from None
-    except IsADirectoryError:
-        raise InputError(f"{path} is a folder. Give the table's file.") from None
+        raise refusal(
+            "no-file", message("There is no file {path}. Check its name and folder.", path=path)
+        ) from None
     except OSError as error:
-        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+        cause = message(
+            "Cannot read {path}: {reason}. If a program has it open, close it.",
+            path=path,
+            reason=error.strerror,
+        )
+        raise refusal("no-file", cause) from None
 
 
-def _grids(content: bytes, options: TableOptions) -> list[Grid]:
+def _grids(content: bytes, settings: FileSettings, like: Schema) -> list[Grid]:
     # By content, not by name: hospital systems often call a text export ".xls".
-    if content.startswith(SIGNATURES):
-        grids = read_workbook(content, options.sheet)
-        if not grids:
-            raise InputError("The workbook has no visible sheet. Name one with --sheet.")
-        return grids
-    text, encoding = decode(content, options.encoding)
-    if text.lstrip()[:9].lower().startswith(("<html", "<!doctype", "<?xml", "<table", "%pdf", '[{"', '{"')):
-        raise InputError(
+    if content.startswith(WORKBOOK_SIGNATURES):
+        from swarmdx.tables.workbooks import read_workbook
+
+        return read_workbook(content, settings.sheet) or [Grid.of([], Reading())]
+    known = settings.encoding or _training_encoding(content, like)
+    text, encoding = decode(content, known)
+    if (
+        text[:1000]
+        .lstrip()
+        .lower()
+        .startswith(("<html", "<!doctype", "<?xml", "<table", "%pdf", '[{"', '{"'))
+    ):
+        cause = message(
             "The file is a web page, XML, JSON or PDF, whatever its name says. "
             "Open it in a spreadsheet and save it as xlsx or CSV."
         )
-    grid = read_arff(text, encoding) if is_arff(text) else read_delimited(text, encoding, options.separator)
-    if options.encoding is None and not encoding.lower().startswith("utf") and not text.isascii():
-        grid.notes.append(f"The text was taken to be {encoding}. If names look garbled, give --encoding.")
-    return [grid]
+        raise refusal("unsupported-format", cause)
+    if is_arff(text):
+        grid = read_arff(text, encoding)
+    else:
+        grid = read_delimited(text, encoding, settings.separator, (like.reading.separator or "")[:1])
+    return [grid if known else replace(grid, findings=(*grid.findings, *guessed(encoding)))]
 
 
-def _read_typed(path: Path, extra: str) -> pd.DataFrame:
-    library = import_extra("pyarrow.parquet" if extra == "parquet" else "pyreadstat", extra)
-    try:
-        if extra == "parquet":
-            about = library.read_metadata(path)
-            check_shape(about.num_rows, about.num_columns)
-            return library.read_table(path).to_pandas()
-        read = library.read_sav if extra == "spss" else library.read_dta
-        _, about = read(str(path), metadataonly=True)
-        check_shape(about.number_rows or 0, about.number_columns)
-        return read(str(path), apply_value_formats=True, formats_as_category=False)[0]
-    except InputError:
-        raise
-    except Exception as error:  # each library has its own family of errors
-        raise InputError(f"{path.name} is damaged or of another format ({error}). Export it again.") from None
+def _training_encoding(content: bytes, like: Schema) -> str | None:
+    """The training file's encoding, if the model's words stand here in it. A row or two defeats a guess."""
+    encoding = like.reading.encoding or "ascii"
+    words = {word for column in like.columns for word in (column.name, *column.levels) if not word.isascii()}
+    with suppress(LookupError, ValueError):
+        found = {name: sum(word.encode(name) in content for word in words) for name in (encoding, "utf-8")}
+        if found[encoding] > found["utf-8"] and not encoding.startswith("utf"):
+            return encoding
+    return None

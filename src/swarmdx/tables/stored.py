@@ -1,99 +1,153 @@
-"""Reading a new column by a model's stored rules. Each cell is read on its own, whatever stands around it."""
+"""Reading a new column by a model's stored rules, so that a row reads alone as it does in a file."""
 
 from dataclasses import dataclass, field
+from enum import IntEnum
 
 import numpy as np
 
-from swarmdx.tables.categories import LevelMatcher
-from swarmdx.tables.columns import is_stored_numbers, name_has_unit
-from swarmdx.tables.numbers import EITHER_MARK, OTHER_MARK, Number, Scan, parse_number
+from swarmdx.messages import Message, message, quoted
+from swarmdx.tables.categories import UNANSWERED, LevelMatcher
+from swarmdx.tables.cells import Cells
+from swarmdx.tables.numbers import EITHER_MARK, OTHER_MARK, Number, name_has_unit, parse_number, unit_key
 from swarmdx.tables.rules import ruled_out
+from swarmdx.tables.scan import Scan
 from swarmdx.tables.schema import CATEGORY, Column
-from swarmdx.tables.table import Table
-from swarmdx.tables.words import MISSING, NO, YES, key, quoted
+from swarmdx.tables.words import MISSING, NONE, NOT_DETECTED, key
 
 
-@dataclass
-class Cells:
-    """One column of new patients. Notes and errors are by the row's position."""
+class Flag(IntEnum):
+    """What a cell's reader should know, from the lightest to the gravest."""
+
+    NONE = 0
+    BLANK = 1
+    READ_AS_ZERO = 2
+    CENSORED = 3
+    COUNTED_MISSING = 4
+    BEYOND_LIMITS = 5
+    OUT_OF_RANGE = 6
+    UNSEEN_LABEL = 7
+    FAR_OUT_OF_RANGE = 8
+    UNREADABLE = 9
+
+
+@dataclass(frozen=True, eq=False)
+class NewColumn:
+    """One column of new patients."""
 
     values: np.ndarray
-    notes: dict[int, str] = field(default_factory=dict)
-    errors: dict[int, str] = field(default_factory=dict)
+    flags: np.ndarray  # a Flag for each row
+    errors: dict[str, Message] = field(default_factory=dict)  # why each unreadable text is so
+    is_ambiguous: bool = False  # some error is about the decimal mark
 
 
-def read_stored(table: Table, index: int, column: Column, decimal: str | None) -> Cells:
-    """Read column `index` of `table` as `column`. `decimal` overrides the stored decimal mark."""
+def read_stored(cells: Cells, column: Column, decimal: str | None) -> NewColumn:
+    """Read `cells` as `column`. `decimal` overrides the stored decimal mark."""
     if column.kind == CATEGORY:
-        cells = _read_labels(table.texts(index), column)
+        return _read_labels(cells, column)
+    numbers = cells.numbers
+    if numbers is None or (cells.labels and not cells.scan.strays):
+        read = _read_numbers(cells, column, decimal)
     else:
-        if is_stored_numbers(table.columns[index]):
-            cells = Cells(table.columns[index].astype(np.float64))
-        else:
-            cells = _read_numbers(table.texts(index), column, decimal, index in table.numeric)
-        _check_range(cells, column)
-    blank = np.flatnonzero(np.isnan(cells.values)).tolist()
-    cells.notes = dict.fromkeys(blank, "missing, so a typical value was used") | cells.notes
-    return cells
+        read = NewColumn(numbers, np.isnan(numbers).astype(np.int8))
+    _check_range(read, column)
+    return read
 
 
-def _rows_of(texts: list[str], messages: dict[str, str]) -> dict[int, str]:
-    return {row: messages[text] for row, text in enumerate(texts) if text in messages} if messages else {}
-
-
-def _read_labels(texts: list[str], column: Column) -> Cells:
-    matcher = LevelMatcher(column.levels)
-    codes = {text: matcher.code(text) for text in set(texts)}
-    unseen = {
-        text: f"{quoted(text.strip())} was not seen in training, so it counted as missing"
+def _read_labels(cells: Cells, column: Column) -> NewColumn:
+    texts = cells.texts()
+    matcher, distinct = LevelMatcher(column.levels, column.aliases, set(texts)), set(texts)
+    # The model may have been trained on the codes behind these labels.
+    behind = {label: matcher.code(f"{code:g}") for code, label in cells.labels.items()}
+    is_coded = all(level.isdecimal() for level in column.levels)
+    codes = {text: behind[text] if is_coded and text in behind else matcher.code(text) for text in distinct}
+    blank = {*MISSING, *UNANSWERED, *column.missing}
+    codes |= {text: None for text in distinct if key(text) in column.missing}
+    flags = {
+        text: Flag.NONE if code is not None else Flag.BLANK if key(text) in blank else Flag.UNSEEN_LABEL
         for text, code in codes.items()
-        if code is None and key(text) not in MISSING and key(text) not in column.missing
     }
-    return Cells(np.array(list(map(codes.__getitem__, texts)), dtype=np.float64), _rows_of(texts, unseen))
+    values = np.array(list(map(codes.__getitem__, texts)), dtype=np.float64)
+    return NewColumn(values, np.array(list(map(flags.__getitem__, texts)), dtype=np.int8))
 
 
-def _read_numbers(texts: list[str], column: Column, decimal: str | None, stored_numbers: bool) -> Cells:
-    scan = Scan.of(texts, column.missing)
+def _read_numbers(cells: Cells, column: Column, decimal: str | None) -> NewColumn:
+    scan = cells.scan.without((*column.missing, *column.zero))
     mark = decimal or column.decimal
-    if stored_numbers:
+    if cells.stores_fractions:
         mark = EITHER_MARK if decimal == "," else "."
-    values = scan.values(mark)
-    errors = {text: f"{quoted(text)} is not a number" for text in scan.strays}
-    notes, rereads = {}, {}
-    if (column.low, column.high) == (0, 1):
-        rereads = {text: float(key(text) in YES) for text in scan.strays if key(text) in YES | NO}
-    for text, number in _worth_a_look(scan, values, column, mark).items():
-        if error := _fault(number, column):
-            errors[text] = f"{quoted(text)} {error}"
-        elif number.ambiguous and decimal is None and not (stored_numbers and number.ambiguous == "."):
-            value = _settle(number, column, mark)
-            if value is None:
-                errors[text] = f"{quoted(text)} could mean {number.value:g} or {number.value * 1000:g}"
+    values, rereads = scan.values(mark), _read_words(scan, column)
+    flags = {text: Flag.COUNTED_MISSING for text, word in scan.blanks.items() if word not in MISSING}
+    flags |= dict.fromkeys(rereads, Flag.NONE if _is_yes_no(column) else Flag.READ_AS_ZERO)
+    errors = {text: message("That is not a number.") for text in scan.strays if text not in rereads}
+    is_ambiguous = False
+    for text, number in _worth_a_look(cells, scan, values, column, mark).items():
+        if number.censored:
+            flags[text] = Flag.CENSORED
+        if number.unit == "%" and not column.unit and column.high is not None:
+            # A model that was trained on fractions knows 45% as 0.45.
+            is_fractions = max(column.high, -(column.low or 0)) <= 1 or number.value > 10 * column.high
+            rereads[text] = number.value / 100 if is_fractions else number.value
+        elif error := _fault(number, column):
+            errors[text] = error
+        elif (
+            number.ambiguous and decimal is None and not (cells.stores_fractions and number.ambiguous == ".")
+        ):
+            if (value := _settle(number, column, mark)) is None:
+                small, large = number.value, number.value * 1000
+                errors[text] = message("That could mean {small:g} or {large:g}.", small=small, large=large)
+                is_ambiguous = True
             elif value != number.under(mark):
                 rereads[text] = value
-        if number.censored:
-            notes[text] = f"{quoted(text.strip())} was read as its limit"
+    rereads |= dict.fromkeys(errors, np.nan)
+    flags |= dict.fromkeys(errors, Flag.UNREADABLE)
+    texts = cells.texts() if rereads or flags else []
     if rereads:
-        values = np.array(list(map(rereads.get, texts, values)))
-    errors = {text: error for text, error in errors.items() if text not in rereads}
-    return Cells(values, _rows_of(texts, notes), _rows_of(texts, errors))
+        values = np.array(list(map(rereads.get, texts, values.tolist())))
+    blank = np.isnan(values).astype(np.int8)
+    by_row = np.array(list(map(flags.get, texts, blank.tolist())), dtype=np.int8) if flags else blank
+    return NewColumn(values, by_row, errors, is_ambiguous)
 
 
-def _worth_a_look(scan: Scan, values: np.ndarray, column: Column, mark: str) -> dict[str, Number]:
+def _is_yes_no(column: Column) -> bool:
+    """Models of format 1 recorded only the range."""
+    return column.binary if column.usual else (column.low, column.high) == (0, 1)
+
+
+def _read_words(scan: Scan, column: Column) -> dict[str, float]:
+    """The numbers that words stand for: yes and no among 0 and 1, and none where there can be none."""
+    words = {text: word for text, word in (scan.blanks | scan.strays).items() if word not in column.missing}
+    zeros = set(column.zero)
+    if column.usual and column.low is not None and column.low >= 0:
+        zeros |= NOT_DETECTED | (NONE if column.low == 0 else set())
+    found = {text: 0.0 for text, word in words.items() if word in zeros}
+    if _is_yes_no(column):
+        matcher = LevelMatcher(("0", "1"), among=words)
+        found |= {text: code for text in words if (code := matcher.code(text)) is not None}
+    return found
+
+
+def _worth_a_look(
+    cells: Cells, scan: Scan, values: np.ndarray, column: Column, mark: str
+) -> dict[str, Number]:
     """The odd cells, and the plain ones whose mark may be misread."""
     foreign = scan.mark != mark and scan.mark in scan.joined
-    rows = np.flatnonzero(~np.isnan(values) & (foreign | ~_is_plausible(values, column)))
-    plain = {scan.texts[row] for row in rows.tolist()}
+    doubtful = ~np.isnan(scan.plain) & (foreign | ~_is_plausible(values, column))
+    plain = set(cells.take(doubtful).texts()) if doubtful.any() else set()
     marked = (text for text in plain if text[-4:-3] == scan.mark)
     return {text: number for text in marked if (number := parse_number(text))} | scan.numbers
 
 
-def _fault(number: Number, column: Column) -> str | None:
-    if number.unit and key(number.unit) != key(column.unit) and not name_has_unit(column.name, number.unit):
-        expected = f"in {quoted(column.unit)}" if column.unit else "on plain numbers"
-        return f"has the unit {quoted(number.unit)}, but the model was trained {expected}"
+def _fault(number: Number, column: Column) -> Message | None:
+    if (
+        number.unit
+        and unit_key(number.unit) != unit_key(column.unit)
+        and not name_has_unit(column.name, number.unit)
+    ):
+        if column.unit:
+            return message("The model was trained on another unit, {unit}.", unit=quoted(column.unit))
+        return message("That has a unit, but the model was trained on plain numbers.")
     if number.grouped and not column.grouped and not _is_plausible(np.array(number.value), column):
-        return "looks like a number damaged by a spreadsheet"
+        return message("That looks like a number damaged by a spreadsheet.")
     return None
 
 
@@ -116,15 +170,20 @@ def _is_plausible(values: np.ndarray, column: Column) -> np.ndarray:
     return (sizes >= max(column.low, 0) / 10) & (sizes <= 3 * max(-column.low, column.high))
 
 
-def _check_range(cells: Cells, column: Column) -> None:
-    values = cells.values
-    excluded = ruled_out(values, column.missing, column.floor, column.ceiling)
+def _check_range(read: NewColumn, column: Column) -> None:
+    values, flags = read.values, read.flags
     if column.low is not None and column.high is not None:
-        outside = f"is outside the training range ({column.low:g} to {column.high:g})"
-        for row in np.flatnonzero((values < column.low) | (values > column.high)).tolist():
-            cells.notes[row] = f"{values[row]:g} {outside}" + (
-                " and counted as missing" if excluded[row] else ""
-            )
-    for row in np.flatnonzero(excluded).tolist():
-        cells.notes.setdefault(row, f"{values[row]:g} counted as missing")
-    values[excluded] = np.nan
+        outside = (values < column.low) | (values > column.high) | (column.binary & (values % 1 > 0))
+        far = outside & (
+            (np.abs(values) > 3 * max(-column.low, column.high))
+            | (column.low > 0) & (3 * values < column.low)
+        )
+        # One wild training value stretches the range, so a narrow column is also judged by its bulk.
+        if column.usual and 0 < column.usual[1] < 5 * column.usual[0]:
+            far |= (values > 5 * column.usual[1]) | ((values > 0) & (5 * values < column.usual[0]))
+        outside &= flags != Flag.READ_AS_ZERO
+        flags[outside] = Flag.OUT_OF_RANGE
+        flags[far & (flags != Flag.READ_AS_ZERO)] = Flag.FAR_OUT_OF_RANGE
+    flags[ruled_out(values, (), column.floor, column.ceiling)] = Flag.BEYOND_LIMITS
+    flags[ruled_out(values, column.missing, None, None)] = Flag.COUNTED_MISSING
+    values[(flags == Flag.BEYOND_LIMITS) | (flags == Flag.COUNTED_MISSING)] = np.nan

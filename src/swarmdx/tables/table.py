@@ -1,48 +1,45 @@
-"""A file's cells before and after its header is found. Nothing is typed yet."""
+"""Named columns of data rows. Nothing is typed yet."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cached_property
 
 import numpy as np
 
-from swarmdx.errors import InputError
-from swarmdx.tables.schema import Reading
-from swarmdx.tables.words import key, listing, number_text, quoted, split_lists
-
-Row = tuple[str, ...]  # unlike lists, tuples of text cost the garbage collector nothing
-Rows = list[Row]
-
-
-@dataclass
-class Grid:
-    """The rows of a file that are not blank, as text."""
-
-    rows: Rows
-    lines: list[int]  # where each row starts in the file, from 1
-    reading: Reading
-    numeric: Collection[int] = ()  # columns where the file stores numbers as such, so 1.234 is never 1234
-    notes: list[str] = field(default_factory=list)
+from swarmdx.findings import STOP, Finding, flag_of
+from swarmdx.messages import Message, listing, message, option_named, quoted
+from swarmdx.tables.cells import Cells
+from swarmdx.tables.limits import refusal
+from swarmdx.tables.schema import Aliases, Reading
+from swarmdx.tables.words import key, number_text, split_lists
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Named columns of data rows. A column is an array of text, or of numbers if its source was typed."""
+    """An opened table. It never changes, so it can be typed and audited again under other settings."""
 
     names: list[str]
-    columns: list[np.ndarray]
+    columns: list[Cells]
     rows: np.ndarray  # each row's place among the data rows, from 1
     lines: np.ndarray | None = None
     reading: Reading = field(default_factory=Reading)
-    numeric: Collection[int] = ()
-    notes: list[str] = field(default_factory=list)
+    findings: tuple[Finding, ...] = ()
+    name: str = "DataFrame"
     categorical: frozenset[int] = frozenset()  # columns that the source itself declares to be categories
+    index: frozenset[int] = frozenset()  # columns that were a DataFrame's index
+    whole: "Table | None" = None  # the table from which these rows were taken
+
+    def __len__(self) -> int:
+        return len(self.rows)
 
     def texts(self, index: int) -> list[str]:
         """The cells of one column as text."""
-        column = self.columns[index]
-        return column.tolist() if column.dtype == object else list(map(number_text, column.tolist()))
+        return self.columns[index].texts()
+
+    def aliases(self, index: int) -> Aliases:
+        """The codes behind a column's value labels, each with its label."""
+        return tuple((number_text(code), label) for code, label in self.columns[index].labels.items())
 
     def take(self, chosen: np.ndarray) -> "Table":
         """The rows where `chosen` is true."""
@@ -50,50 +47,75 @@ class Table:
             return self
         return replace(
             self,
-            columns=[column[chosen] for column in self.columns],
+            columns=[cells.take(chosen) for cells in self.columns],
             rows=self.rows[chosen],
             lines=None if self.lines is None else self.lines[chosen],
+            whole=self.whole or self,
         )
 
-    def place(self, position: int) -> str:
+    def place(self, position: int) -> Message:
         """Where a row is, in words."""
-        row = f"row {self.rows[position]}"
-        return row if self.lines is None else f"{row} (line {self.lines[position]} of the file)"
+        row = self.rows[position]
+        if self.lines is None:
+            return message("row {row}", row=row)
+        if self.reading.transposed:
+            return message(
+                "patient {row} (column {column} of the file)", row=row, column=self.lines[position]
+            )
+        return message("row {row} (line {line} of the file)", row=row, line=self.lines[position])
+
+    def uncalculated(self, index: int) -> list[Finding]:
+        """The finding for a column of formulas that have no results, if it is one."""
+        if not self.columns[index].uncalculated:
+            return []
+        cause = message(
+            "Column {column} holds formulas that have never been calculated. Open the workbook in Excel or "
+            "LibreOffice, recalculate it and save it.",
+            column=quoted(self.names[index]),
+        )
+        return [Finding("uncalculated-formulas", STOP, cause, self.names[index])]
 
     def named(self, name: str) -> int | None:
         """The column of this name, if there is just one. An exact match beats one up to case and spacing."""
         if name in self._by_name:
             return self._by_name[name]
-        matches = self._by_key.get(_name_key(name), [])
+        matches = self._by_key.get(name_key(name), [])
         return matches[0] if len(matches) == 1 else None
 
     def find(self, name: str, option: str) -> int:
-        """The column that the user gave to `option`, by name or by its number from 1."""
+        """The column that the user gave to the setting `option`, by name or by its number from 1."""
         index = self.named(name)
         if index is not None:
             return index
         number = name.strip()
         if number.isdecimal() and len(number) < 9 and 1 <= int(number) <= len(self.names):
             return int(number) - 1
-        raise InputError(f"{option}: the table has no column {quoted(name)}. {self.suggest(name)}")
+        cause = message(
+            "{option}: the table has no column {name}. {help}",
+            option=option_named(flag_of(option)),
+            name=quoted(name),
+            help=self.suggest(name),
+        )
+        raise refusal("no-such-column", cause)
 
     def find_all(self, entries: Iterable[str], option: str) -> list[int]:
         """The columns in comma-separated lists, each once."""
         names = split_lists(entries, lambda name: self.named(name) is not None)
         return list(dict.fromkeys(self.find(name, option) for name in names))
 
-    def suggest(self, name: str) -> str:
+    def suggest(self, name: str) -> Message:
         """A sentence to help someone who asked for a column that is not there."""
         if self.reading.width is not None:
-            return (
-                f"It has no header, so its columns go by number, from 1 to {len(self.names)}. "
-                "If it does have one, give its line with --header."
+            return message(
+                "It has no header, so its columns go by number, from 1 to {width}. "
+                "If it does have one, give its line with {--header}.",
+                width=len(self.names),
             )
-        close = [
-            self.names[self._by_key[match][0]] for match in get_close_matches(_name_key(name), self._by_key)
-        ]
-        guess = f"Did you mean {' or '.join(map(quoted, close))}? " if close else ""
-        return f"{guess}Its columns are {listing([quoted(name) for name in self.names], 40)}."
+        present = message("Its columns are {names}.", names=listing(map(quoted, self.names), 40))
+        if close := get_close_matches(name_key(name), self._by_key, 1):
+            closest = quoted(self.names[self._by_key[close[0]][0]])
+            return message("Did you mean {name}? {columns}", name=closest, columns=present)
+        return present
 
     @cached_property
     def _by_name(self) -> dict[str, int]:
@@ -103,9 +125,10 @@ class Table:
     def _by_key(self) -> dict[str, list[int]]:
         indices: dict[str, list[int]] = {}
         for index, name in enumerate(self.names):
-            indices.setdefault(_name_key(name), []).append(index)
+            indices.setdefault(name_key(name), []).append(index)
         return indices
 
 
-def _name_key(name: str) -> str:
+def name_key(name: str) -> str:
+    """What is left of a column's name when letter case, spacing and underscores do not count."""
     return key(name.replace("_", " "))

@@ -2,94 +2,117 @@
 
 import io
 import re
-import zipfile
-from functools import reduce
+from dataclasses import replace
 from typing import Any
+from zipfile import ZipFile
 
 import python_calamine as calamine
 
 from swarmdx.errors import InputError
-from swarmdx.tables.limits import MAX_UNPACKED_BYTES, check_shape, check_size
+from swarmdx.findings import WARNING, Finding
+from swarmdx.messages import listing, message, plural, quoted
+from swarmdx.tables.cells import cell_text, is_fraction
+from swarmdx.tables.grid import Grid
+from swarmdx.tables.limits import MAX_UNPACKED_BYTES, check_shape, check_size, refusal
+from swarmdx.tables.markup import Markup, column_letters, read_markup
 from swarmdx.tables.schema import Reading
-from swarmdx.tables.table import Grid
-from swarmdx.tables.words import key, listing, number_text, quoted
+from swarmdx.tables.words import key
 
-ZIP = b"PK\x03\x04"
-SIGNATURES = (ZIP, b"\xd0\xcf\x11\xe0")
-
-_DIMENSION = re.compile(rb'<dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
+# How an encrypted xlsx, ods and xls show themselves.
+_PASSWORD = re.compile(
+    b"|".join(["EncryptedPackage".encode("utf-16-le"), b"encrypted-package", b"encryption-data"])
+    + rb"|\x09\x08\x10\0\0\x06\x05\0.{12}(\x86\0\0\0)?\x2f\0",
+    re.DOTALL,
+)
 
 
 def read_workbook(content: bytes, sheet: str | None) -> list[Grid]:
-    """The chosen sheet, or else every visible sheet with something on it, the fullest first."""
+    """The chosen sheet, or else every visible sheet, the fullest first."""
+    manifest = b""
     try:
-        if content.startswith(ZIP):
-            _check_unpacked_size(content)
+        archive = ZipFile(io.BytesIO(content)) if content.startswith(b"PK") else None
+        if archive:
+            check_size(sum(member.file_size for member in archive.infolist()), MAX_UNPACKED_BYTES)
+            manifest = archive.read(name) if (name := "META-INF/manifest.xml") in archive.namelist() else b""
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
-        merged = b"opendocument" not in content[:200]  # the reader cannot see an ods file's merged cells
-        sheets = (
-            book.get_sheet_by_name(name, load_merged_cells=merged) for name in _sheet_names(book, sheet)
-        )
-        grids = list(map(_read_sheet, sheets))
+        grids = [_read_sheet(book, archive, name) for name in _sheet_names(book, sheet)]
     except (InputError, KeyboardInterrupt, SystemExit):
         raise
-    except calamine.PasswordError:
-        raise InputError("The workbook is protected by a password. Save a copy without one.") from None
     except BaseException:  # a damaged file can make the Rust reader panic, which is no Exception
-        raise InputError(
+        if _PASSWORD.search(content + manifest):
+            raise refusal(
+                "password", message("The workbook is protected by a password. Save a copy without one.")
+            ) from None
+        cause = message(
             "The file is damaged, or is not a workbook. Open it in a spreadsheet and save it as xlsx or CSV."
-        ) from None
-    return sorted(grids, key=lambda grid: -sum(len(row) - row.count("") for row in grid.rows))
-
-
-def _check_unpacked_size(content: bytes) -> None:
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        check_size(sum(member.file_size for member in archive.infolist()), MAX_UNPACKED_BYTES)
-        for name in archive.namelist():
-            # The reader allocates the whole rectangle, however few of its cells are filled.
-            with archive.open(name) as part:
-                if corner := _DIMENSION.search(part.read(4096)):
-                    check_shape(
-                        int(corner[2]), reduce(lambda total, code: total * 26 + code - 64, corner[1], 0)
-                    )
+        )
+        raise refusal("damaged-file", cause) from None
+    return sorted(grids, key=lambda grid: -sum(sum(map(bool, cells.texts())) for cells in grid.columns))
 
 
 def _sheet_names(book: calamine.CalamineWorkbook, sheet: str | None) -> list[str]:
-    if sheet is None:
-        return [
-            entry.name
-            for entry in book.sheets_metadata
-            if entry.typ == calamine.SheetTypeEnum.WorkSheet
-            and entry.visible == calamine.SheetVisibleEnum.Visible
-        ]
     names = book.sheet_names
+    if sheet is None:
+        wanted = (calamine.SheetTypeEnum.WorkSheet, calamine.SheetVisibleEnum.Visible)
+        return [
+            entry.name for entry in book.sheets_metadata if (entry.typ, entry.visible) == wanted
+        ] or names[:1]
     choices = {str(number): name for number, name in enumerate(names, 1)} | {
         key(name): name for name in names
     }
     if key(sheet) not in choices:
-        present = listing(list(map(quoted, names)), 20)
-        raise InputError(f"--sheet: the workbook has no sheet {quoted(sheet)}. It has {present}.")
-    return [choices[key(sheet)]]
+        cause = message(
+            "{--sheet}: the workbook has no sheet {sheet}. It has {names}.",
+            sheet=quoted(sheet),
+            names=listing(map(quoted, names), 20),
+        )
+        raise refusal("no-such-sheet", cause)
+    return [sheet if sheet in names else choices[key(sheet)]]
 
 
-def _read_sheet(sheet: calamine.CalamineSheet) -> Grid:
+def _read_sheet(book: calamine.CalamineWorkbook, archive: ZipFile | None, name: str) -> Grid:
+    markup = read_markup(archive, name) if archive else Markup()
+    is_ods = archive is not None and "content.xml" in archive.namelist()
+    sheet = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
     check_shape(sheet.height, sheet.width)
-    top, left = sheet.start or (0, 0)
-    cells = sheet.to_python()
-    rows = [[cell if type(cell) is str else _text(cell) for cell in row] for row in cells]
-    lines = [line for line, row in enumerate(rows) if any(map(str.strip, row))]
-    # A cell merged downwards holds for each of its rows.
-    for (first, column), (last, _) in sheet.merged_cell_ranges or []:
-        if 0 <= first - top < len(rows) and 0 <= column - left < sheet.width:
-            for row in rows[first - top + 1 : last - top + 1]:
-                row[column - left] = rows[first - top][column - left]
-    return Grid(
-        [tuple(rows[line]) for line in lines],
-        [top + line + 1 for line in lines],
-        Reading(sheet=sheet.name),
-        {index for index in range(sheet.width) if any(type(row[index]) is float for row in cells)},
+    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+    width = len(rows[0]) if rows else 0
+    filled = {at for at, row in enumerate(rows) if row.count("") < width}
+    for row, column in markup.percentages:  # as the user sees them, and as a CSV export has them
+        if row < len(rows) and column < width and isinstance(rows[row][column], float | int):
+            rows[row][column] = f"{cell_text(round(100.0 * rows[row][column], 10))}%"
+    for (first, column), (last, _) in markup.merged if is_ods else sheet.merged_cell_ranges:
+        for row in range(first + 1, min(last + 1, len(rows))):  # a cell merged downwards holds for each row
+            if row in filled and column < width:
+                rows[row][column] = rows[first][column]
+    texts = ([cell if cell == "" else cell_text(cell) for cell in row] for row in rows)
+    grid = Grid.of(enumerate(texts, 1), Reading(sheet=name))
+    uncalculated = {column for row, column in markup.uncalculated if row in filled}
+    columns = [
+        replace(cells, stores_fractions=any(map(is_fraction, stored)), uncalculated=index in uncalculated)
+        for index, (cells, stored) in enumerate(zip(grid.columns, zip(*rows, strict=True), strict=True))
+    ]
+    used = {at for at in markup.hidden_columns if at < width and columns[at].joined.strip("\0")}
+    return replace(grid, columns=columns, findings=tuple(_hidden(markup.hidden_rows & filled, used)))
+
+
+def _hidden(rows: set[int], columns: set[int]) -> list[Finding]:
+    of_rows = plural(
+        "{count:,} row is hidden or filtered out in the sheet (line {lines}), and was read like the rest. "
+        "Delete it if it does not belong.",
+        "{count:,} rows are hidden or filtered out in the sheet (lines {lines}), and were read like the "
+        "rest. Delete them if they do not belong.",
+        len(rows),
+        lines=listing(row + 1 for row in sorted(rows)),
     )
-
-
-def _text(cell: Any) -> str:
-    return number_text(cell) if type(cell) is float else str(cell)
+    of_columns = plural(
+        "Column {letters} is hidden in the sheet, and was read like the rest.",
+        "Columns {letters} are hidden in the sheet, and were read like the rest.",
+        len(columns),
+        letters=listing(map(column_letters, sorted(columns))),
+    )
+    found = (
+        (rows, Finding("hidden-rows", WARNING, of_rows)),
+        (columns, Finding("hidden-columns", WARNING, of_columns)),
+    )
+    return [finding for hidden, finding in found if hidden]

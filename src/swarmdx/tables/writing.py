@@ -1,46 +1,49 @@
 """The one CSV writer."""
 
+import csv
+import io
 import re
+from typing import Any
 
-import pandas as pd
+import numpy as np
+
+from swarmdx.tables.cells import Cells
 
 BYTE_ORDER_MARK = "\ufeff"
 
 # A spreadsheet would run such a cell. Signed numbers and labels such as "-" or "+/-" are harmless.
-_FORMULA = re.compile(r"(?![-+][\d.,]*(?:[eE][-+]?\d+)?%?\Z|[-+/]+\Z)(?:\s*[-+=@]|[\t\r])")
-_NEEDS_QUOTES = re.compile(r'[,";\t\r\n]')
-_MAY_BE_FORMULA = re.compile(r"\0(?:[\s=@+]|-(?![\d.]*\0))")
+_FORMULA = re.compile(r"\0(?=[\s=@+-])(?![-+][\d.,]*(?:[eE][-+]?\d+)?%?\0|[-+/]+\0)(?=\s*[-+=@]|[\t\r])")
+_FORMULA_SIGNS = "=@+-\t\r"
+# Where the list separator is a semicolon, a spreadsheet would start a new cell at one, or at a tab.
+_INNER_FORMULA = re.compile(r"([;\t]\s*)(?=[=@]|[-+]\w+[(|])")
 
 
-def csv_text(frame: pd.DataFrame) -> str:
-    """`frame` as CSV, without its index.
+def csv_text(columns: Any) -> str:
+    """A DataFrame without its index, or a mapping of names to columns, as CSV.
 
     Text that a spreadsheet would run as a formula gets a leading apostrophe. Text beyond ASCII brings a byte
     order mark, without which Excel garbles it.
     """
-    header = _escaped([str(name) for name in frame.columns])
-    columns = [_fields(column) for _, column in frame.items()]
-    lines = map(",".join, [header, *zip(*columns, strict=True)])
-    text = "\n".join(line or '""' for line in lines) + "\n"
+    names, fields = [str(name) for name, _ in columns.items()], [_fields(each) for _, each in columns.items()]
+    stream = io.StringIO()
+    writer = csv.writer(stream, lineterminator="\n")
+    writer.writerow(_fields(names))
+    writer.writerows(zip(*fields, strict=True))
+    text = stream.getvalue()
     return text if text.isascii() else BYTE_ORDER_MARK + text
 
 
-def _fields(column: pd.Series) -> list[str]:
-    cells = column.tolist()
-    if column.dtype.kind == "O" and set(map(type, cells)) == {str}:
-        return _escaped(cells)
-    texts = list(map(str, cells))
-    for row in column.isna().to_numpy().nonzero()[0]:
-        texts[row] = ""
-    return texts if column.dtype.kind in "fiub" else _escaped(texts)
-
-
-def _escaped(texts: list[str]) -> list[str]:
-    joined = "\0" + "\0".join(texts) + "\0"  # one scan tells that most columns need no work
-    if _MAY_BE_FORMULA.search(joined):
-        texts = ["'" + text if _FORMULA.match(text) else text for text in texts]
-    if _NEEDS_QUOTES.search(joined):
-        texts = [
-            '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text for text in texts
-        ]
-    return texts
+def _fields(column: Any) -> list[str]:
+    if not isinstance(column, Cells):
+        blank = column.isna().to_numpy() if hasattr(column, "isna") else np.zeros(len(column), bool)
+        values = column.tolist() if hasattr(column, "tolist") else column
+        column = Cells.of(
+            "" if is_blank or value is None or value != value else str(value).replace("\0", "")
+            for value, is_blank in zip(values, blank.tolist(), strict=True)
+        )
+    joined = column.joined
+    if any(sign in joined for sign in _FORMULA_SIGNS):
+        joined = (
+            _INNER_FORMULA.sub(r"\1'", _FORMULA.sub("\0'", joined)).replace("\r\n", "\n").replace("\r", "\n")
+        )
+    return Cells(joined).texts()

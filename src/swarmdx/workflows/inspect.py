@@ -7,10 +7,10 @@ import numpy as np
 
 from swarmdx.settings import TableSettings
 from swarmdx.tables import TableOptions
-from swarmdx.tables.audit import Audit
-from swarmdx.tables.columns import Typed
+from swarmdx.tables._old.audit import Audit
+from swarmdx.tables._old.columns import Typed
 from swarmdx.tables.schema import NUMBER, Reading
-from swarmdx.tables.sources import Source, open_table, source_name
+from swarmdx.tables._old.sources import Source, open_table, source_name
 from swarmdx.tables.words import counted, listing, printable, quoted
 
 MAX_COLUMNS_SHOWN = 100

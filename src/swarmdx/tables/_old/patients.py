@@ -9,18 +9,18 @@ import numpy as np
 import pandas as pd
 
 from swarmdx.errors import InputError
-from swarmdx.tables.categories import LevelMatcher
-from swarmdx.tables.columns import type_columns
-from swarmdx.tables.groups import patient_groups
-from swarmdx.tables.identifiers import why_no_measurement
-from swarmdx.tables.options import TableOptions
-from swarmdx.tables.outcomes import NO_CLASS, Labels
-from swarmdx.tables.rules import Rules
-from swarmdx.tables.schema import Outcome, Schema
-from swarmdx.tables.sources import Source, candidate_tables
-from swarmdx.tables.stored import Cells, read_stored
-from swarmdx.tables.table import Table
-from swarmdx.tables.words import counted, listing, quoted
+from swarmdx.tables._old.categories import LevelMatcher
+from swarmdx.tables._old.columns import type_columns
+from swarmdx.tables._old.groups import patient_groups
+from swarmdx.tables._old.identifiers import why_no_measurement
+from swarmdx.tables._old.options import TableOptions
+from swarmdx.tables._old.outcomes import NO_CLASS, Labels
+from swarmdx.tables._old.rules import Rules
+from swarmdx.tables._old.schema import Outcome, Schema
+from swarmdx.tables._old.sources import Source, candidate_tables
+from swarmdx.tables._old.stored import Cells, read_stored
+from swarmdx.tables._old.table import Table
+from swarmdx.tables._old.words import counted, listing, quoted
 
 NOTES_PER_ROW = 10
 NO_OPTIONS = TableOptions()

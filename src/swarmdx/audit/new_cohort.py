@@ -1,0 +1,266 @@
+"""New patients, read by a model's stored schema and checked against its training table.
+
+Every way of applying a model comes through `read_patients`.
+"""
+
+import re
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from swarmdx.errors import DataWarning, InputError
+from swarmdx.findings import NOTE, STOP, WARNING, Finding, remedy
+from swarmdx.messages import Message, _, listing, message, ngettext, plural, quoted
+from swarmdx.settings.columns import TrustSettings
+from swarmdx.settings.reading import FileSettings
+from swarmdx.tables.rules import Rules
+from swarmdx.tables.schema import CATEGORY, Column, Schema
+from swarmdx.tables.sources import Source, open_like
+from swarmdx.tables.stored import Flag, NewColumn, read_stored
+from swarmdx.tables.table import Table
+from swarmdx.tables.text_columns import DECIMAL_REMEDIES, as_missing, located
+
+MANY_PATIENTS = 10  # fewer may all be unusual by chance
+NOTES_PER_ROW = 10
+
+_NO_SETTINGS = FileSettings()
+
+
+@dataclass(frozen=True, eq=False)
+class Patients:
+    """A table as a model needs it."""
+
+    X: np.ndarray
+    table: Table
+    columns: tuple[Column, ...]
+    indices: tuple[int, ...]  # of those columns in the table
+    cell_flags: np.ndarray  # a Flag for each cell of X
+    findings: tuple[Finding, ...]
+
+    @property
+    def rows(self) -> np.ndarray:
+        """Each row's place among the data rows, from 1."""
+        return self.table.rows
+
+    def flags(self, row: int) -> list[Finding]:
+        """What the reader of one row's risk should know, the gravest first."""
+        found = []
+        for position in np.argsort(-self.cell_flags[row], kind="stable").tolist():
+            if flag := Flag(self.cell_flags[row, position]):
+                column, text = self.columns[position], self.table.texts(self.indices[position])[row]
+                severity = WARNING if flag > Flag.CENSORED else NOTE
+                code = flag.name.lower().replace("_", "-")
+                found.append(Finding(code, severity, _remark(flag, text, column), column.name, (text,)))
+        return found
+
+    def notes(self) -> list[str]:
+        """Each row's flags in one line, the gravest first, or ""."""
+        found: dict[int, list[tuple[int, str]]] = defaultdict(list)
+        for position in np.flatnonzero(self.cell_flags.any(axis=0)).tolist():
+            column, flags = self.columns[position], self.cell_flags[:, position]
+            texts = self.table.columns[self.indices[position]].take(flags > 0).texts()
+            cells = list(zip(flags[flags > 0].tolist(), texts, strict=True))
+            said = {
+                (flag, text): (
+                    -flag,
+                    _("{column}: {remark}", column=column.name, remark=_remark(flag, text, column)),
+                )
+                for flag, text in set(cells)
+            }
+            for row, cell in zip(np.flatnonzero(flags).tolist(), cells, strict=True):
+                found[row].append(said[cell])
+        notes, mark = [""] * len(self.X), _("; ")
+        for row, remarks in found.items():
+            shown = [text for _, text in sorted(remarks, key=lambda remark: remark[0])[:NOTES_PER_ROW]]
+            if more := len(remarks) - len(shown):
+                shown.append(ngettext("and {count} more", "and {count} more", more))
+            notes[row] = mark.join(shown)
+        return notes
+
+
+def read_patients(
+    source: Source,
+    schema: Schema,
+    settings: FileSettings = _NO_SETTINGS,
+    *,
+    warn: bool = False,
+    keep_blank_rows: bool = True,
+) -> Patients:
+    """Read the columns that `schema` names, by its rules. No row of a DataFrame is dropped or moved.
+
+    Raises `InputError` for cells that cannot be read, and for a column that is mostly unlike the training
+    table's. With `warn`, such a column gives a `DataWarning` instead, as do unknown labels and wild values.
+    """
+    table = open_like(source, settings, schema, keep_blank_rows)
+    indices, rules = _match_columns(table, schema), Rules.of(table, settings)
+    allowed = set(table.find_all(settings.part(TrustSettings).allow, "allow"))
+    X = np.empty((len(table), len(indices)))
+    flags = np.empty(X.shape, np.int8)
+    stops: list[Finding] = []
+    doubts: list[Finding] = []
+    for position, (column, index) in enumerate(zip(schema.columns, indices, strict=True)):
+        read = read_stored(table.columns[index], _amended(column, rules, index), settings.decimal)
+        X[:, position], flags[:, position] = read.values, read.flags
+        if index not in allowed:
+            stops += [*table.uncalculated(index), *_unreadable(table, index, column, read)]
+        if (doubt := _unlike_training(table, index, column, read)) and not (warn and index in allowed):
+            is_stop = doubt.severity == STOP and not warn and index not in allowed
+            if not is_stop:
+                doubts.append(replace(doubt, severity=WARNING, remedies=()))
+            elif not read.errors:
+                stops.append(doubt)
+    if stops:
+        # Python's predict takes no options, so a remedy would lead nowhere.
+        raise InputError(*(replace(stop, remedies=()) if warn else stop for stop in stops))
+    for doubt in doubts if warn else ():
+        warnings.warn(DataWarning(doubt), stacklevel=3)
+    return Patients(X, table, schema.columns, tuple(indices), flags, (*doubts, *table.findings))
+
+
+def locate(table: Table, schema: Schema, name: str) -> int | None:
+    """Where a training column is. If the training table had no header, its position decides."""
+    width, position = schema.reading.width, _position(name)
+    if width is None or position is None or (table.reading.width is None and table.named(name) is not None):
+        return table.named(name)
+    outcome = _position(schema.outcome.column) if schema.outcome else None
+    if len(table.names) == width:
+        return position
+    if len(table.names) == width - 1 and outcome is not None and position != outcome:
+        return position - (position > outcome)
+    return None
+
+
+def _position(name: str) -> int | None:
+    """The position in the stand-in names of a file ("column 1") or of a DataFrame ("0")."""
+    found = re.fullmatch(r"(column )?([0-9]{1,6})", name)
+    return int(found[2]) - bool(found[1]) if found else None
+
+
+def _match_columns(table: Table, schema: Schema) -> list[int]:
+    indices = {name: locate(table, schema, name) for name in schema.names}
+    absent = [name for name, index in indices.items() if index is None]
+    if not absent:
+        return [index for index in indices.values() if index is not None]
+    if schema.reading.width is not None:
+        cause = message(
+            "The model was trained on a table of {width} columns with no header, and this one has {found}. "
+            "Give the same columns in the same order, with or without the outcome.",
+            width=schema.reading.width,
+            found=len(table.names),
+        )
+    else:
+        cause = plural(
+            "The table lacks {count:,} column that the model needs: {names}. Add or rename it; "
+            "cells may be left blank. {help}",
+            "The table lacks {count:,} columns that the model needs: {names}. Add or rename them; "
+            "cells may be left blank. {help}",
+            len(absent),
+            names=listing(map(quoted, absent), 20),
+            help=table.suggest(absent[0]),
+        )
+    guess = [finding for finding in table.findings if finding.code == "guessed-encoding"]
+    raise InputError(Finding("absent-columns", STOP, cause, absent[0], tuple(absent)), *guess)
+
+
+def _amended(column: Column, rules: Rules, index: int) -> Column:
+    """The stored rules, with those that the user gives for this table, which come first."""
+    missing, zero = rules.missing_in(index), rules.zero_in(index)
+    if not (missing or zero or index in rules.ranges):
+        return column
+    floor, ceiling = rules.ranges.get(index, (column.floor, column.ceiling))
+    missing += tuple(word for word in column.missing if word not in zero)
+    return replace(column, missing=missing, zero=column.zero + zero, floor=floor, ceiling=ceiling)
+
+
+def _unreadable(table: Table, index: int, column: Column, read: NewColumn) -> Iterator[Finding]:
+    if read.errors:
+        cells = [text for text in dict.fromkeys(table.texts(index)) if text in read.errors]
+        cause = message("{cells} {cause}", cells=located(table, index, cells), cause=read.errors[cells[0]])
+        remedies = as_missing(table.names[index], cells) or [
+            remedy(message("Count them as missing."), allow=[table.names[index]])
+        ]
+        if read.is_ambiguous and len(set(read.errors.values())) == 1:
+            remedies = [*DECIMAL_REMEDIES, *remedies]
+        yield Finding("unreadable-cells", STOP, cause, column.name, tuple(cells), tuple(remedies))
+
+
+def _unlike_training(table: Table, index: int, column: Column, read: NewColumn) -> Finding | None:
+    """A stop if most of a column is strange to the model, and a warning if some of it is very strange."""
+    filled = np.count_nonzero(~np.isin(read.flags, (Flag.BLANK, Flag.COUNTED_MISSING)))
+    strange = read.flags >= Flag.BEYOND_LIMITS
+    if not filled and len(table) >= MANY_PATIENTS:
+        blank = message(
+            "Column {column} is blank in every row, so the risks are less sure.", column=quoted(column.name)
+        )
+        return Finding("blank-column", WARNING, blank, column.name)
+    if not strange.any():
+        return None
+    # Where 1 and 2 have replaced 0 and 1, half of the cells still look right, and one answer is gone.
+    answers = len(column.levels) or 2 * column.binary
+    is_recoded = (
+        strange.sum() >= filled / 5 and len(np.unique(read.values[read.flags == Flag.NONE])) < answers
+    )
+    is_most = filled >= MANY_PATIENTS and (strange.sum() > filled / 2 or is_recoded)
+    if not is_most:
+        strange = read.flags >= Flag.UNSEEN_LABEL
+        if not strange.any():
+            return None
+    cells = list(dict.fromkeys(table.columns[index].take(strange).texts()))
+    facts = {
+        "column": quoted(column.name),
+        "found": strange.sum(),
+        "filled": filled,
+        "cells": listing(map(quoted, cells), 4),
+    }
+    if column.kind == CATEGORY:
+        cause = message(
+            "Column {column} has labels that the model does not know in {found:,} of {filled:,} rows: "
+            "{cells}. It knows {known}. Spell them as in training; otherwise they count as missing.",
+            known=listing(map(quoted, column.levels)),
+            **facts,
+        )
+    else:
+        cause = message(
+            "Column {column} is unlike the training values ({low:g} to {high:g}) in {found:,} of "
+            "{filled:,} rows: {cells}. Check its unit and its codes.",
+            low=column.low or 0,
+            high=column.high or 0,
+            **facts,
+        )
+    trust = remedy(message("Use the column as it is."), allow=[table.names[index]])
+    return Finding(
+        "cohort-unlike-training",
+        STOP if is_most else WARNING,
+        cause,
+        column.name,
+        tuple(cells[:20]),
+        (trust,),
+    )
+
+
+def _remark(flag: int, text: str, column: Column) -> Message:
+    facts = {
+        "cell": quoted(text.strip()),
+        "value": text.strip(),
+        "low": column.low or 0,
+        "high": column.high or 0,
+    }
+    return message(_REMARKS[Flag(flag)].template, **facts)
+
+
+_REMARKS = {
+    Flag.BLANK: message("missing, so a typical value was used"),
+    Flag.READ_AS_ZERO: message("{cell} was read as 0"),
+    Flag.CENSORED: message("{cell} was read as its limit"),
+    Flag.COUNTED_MISSING: message("{cell} counted as missing"),
+    Flag.BEYOND_LIMITS: message("{value} is outside the possible range, and counted as missing"),
+    Flag.OUT_OF_RANGE: message("{value} is outside the training range ({low:g} to {high:g})"),
+    Flag.UNSEEN_LABEL: message("{cell} was not seen in training, or too rarely, so it counted as missing"),
+    Flag.FAR_OUT_OF_RANGE: message(
+        "{value} is outside the training range ({low:g} to {high:g}) or far from its bulk: check the unit"
+    ),
+    Flag.UNREADABLE: message("{cell} cannot be read, so it counted as missing"),
+}

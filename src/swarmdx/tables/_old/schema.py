@@ -1,0 +1,1 @@
+from swarmdx.tables.schema import *  # noqa
