@@ -26,7 +26,7 @@ def test_chinese_is_drawn_or_else_the_page_says_that_it_was_not():
 
 
 def test_a_character_in_no_font_is_reported():
-    files = render(Document("Title", "", [Section("Part", [chart("\U0010fffd")])]))
+    files = render(Document("Title", "", [Section("Part", [chart("\U00017000")])]))
     assert "PNG files show boxes" in files["report.html"]
 
 

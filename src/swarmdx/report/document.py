@@ -58,9 +58,13 @@ def cell_text(cell: Cell) -> str:
 
 @dataclass(frozen=True)
 class Group:
-    """A subheading in a table. The rows after it are indented, until a group with no title."""
+    """A subheading in a table. The rows after it are indented, until a group with no title.
+
+    With `indent`, they are indented under the ordinary row before them.
+    """
 
     title: Text = ""
+    indent: bool = False
 
 
 class Row(NamedTuple):
@@ -94,7 +98,9 @@ class Table:
         for row in self.rows:
             if not isinstance(row, Group):
                 yield Row(row, indented)
-            elif indented := row.title != "":
+                continue
+            indented = row.indent or row.title != ""
+            if row.title != "":
                 yield Row([row.title], subheading=True)
 
     def parts(self) -> list[Table]:
@@ -204,6 +210,7 @@ class Tiles:
     """A row of headline numbers."""
 
     items: Sequence[Tile]
+    title: Text = ""
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from swarmdx.report.wording import Interval, Text, _typed
 
 # A journal's widths of one column, one and a half, and two: 85, 120 and 170 mm, in inches.
 SINGLE, MEDIUM, PAGE_WIDTH = HALF_PAGE[0], 4.72, 6.7
+SMALL_PANEL = (PAGE_WIDTH / 3, 2.0)
 GREY = "#8a959e"
 PALE = "#cfd6dc"
 # Okabe and Ito's colours, which colour-blind readers can tell apart, and then some of Paul Tol's.
@@ -51,6 +52,12 @@ def line(axes: Axes, x: ArrayLike, y: ArrayLike, look: KeyEntry, **style: Any) -
     """One line, drawn as its entry in the key is."""
     dashes = (0, look.dashes) if look.dashes else "-"
     axes.plot(x, y, **{"color": look.colour, "linestyle": dashes, "linewidth": look.width, **style})
+
+
+def key_panel(entries: Sequence[KeyEntry], axes: Axes) -> None:
+    """A panel that holds only the key of its neighbours."""
+    key(axes, entries, "center")
+    axes.set_axis_off()
 
 
 def guide(axes: Axes, x: ArrayLike, y: ArrayLike) -> None:

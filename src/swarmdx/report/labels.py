@@ -11,6 +11,7 @@ from msgspec import Struct
 from swarmdx.errors import InputError
 from swarmdx.findings import STOP, WARNING, Finding
 from swarmdx.messages import listing, message, quoted
+from swarmdx.settings.reading import FileSettings
 from swarmdx.tables.sources import open_table, source_name
 from swarmdx.tables.words import key
 
@@ -81,7 +82,7 @@ def read_labels(path: Path | str | None, columns: Iterable[str]) -> Labels:
     def column_named(text: str) -> str | None:
         return text if text in exact else alike.get(_name_key(text))
 
-    table = open_table(path, __import__("swarmdx.tables").tables.TableOptions(header="none"))  # TEMPORARY
+    table = open_table(path, FileSettings(header="none"))
     lines = [[cell.strip() for cell in table.texts(index)] for index in range(len(table.names))]
     entries, unknown = _entries(_names_first(lines, column_named), column_named)
     file = source_name(path)

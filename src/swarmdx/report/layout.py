@@ -147,9 +147,11 @@ class Panel:
             x, y = left + column * self.key_width, top - (row + 0.5) * LINE
             text = fitted(entry.label, TEXT_SIZE, self.key_width - SAMPLE - GAP, 1)
             self.overlay.labels.append(Label(text, (x + SAMPLE + GAP, y), "left"))
-            self.overlay.strokes.append(
-                Stroke([(x, y), (x + SAMPLE, y)], entry.colour, entry.width, entry.dashes)
-            )
+            if entry.dot:
+                self.overlay.labels.append(Label("●", (x + SAMPLE / 2, y), colour=entry.colour))
+            else:
+                ends = [(x, y), (x + SAMPLE, y)]
+                self.overlay.strokes.append(Stroke(ends, entry.colour, entry.width, entry.dashes))
 
 
 def _ticks(axis: Axis, most: int) -> list[Tick]:

@@ -56,6 +56,7 @@ class KeyEntry(NamedTuple):
     colour: str
     dashes: Sequence[float] | None = None
     width: float = 1.3
+    dot: bool = False
 
 
 class Overlay(Artist):

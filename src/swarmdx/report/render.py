@@ -9,7 +9,7 @@ from swarmdx.messages import Message, language
 from swarmdx.report.document import Document, Table, cell_text
 from swarmdx.report.drawing import draw, for_print, png
 from swarmdx.report.html import page_html
-from swarmdx.tables import csv_text
+from swarmdx.tables.writing import csv_text
 
 MANUSCRIPT = "manuscript.docx"
 
@@ -51,4 +51,4 @@ def _csv(table: Table) -> str:
             {key: str(value) if isinstance(value, Message) else value for key, value in record.items()}
             for record in table.data
         ]
-        return csv_text(pd.DataFrame(records))
+        return csv_text(pd.DataFrame(records, dtype=object))

@@ -45,7 +45,8 @@ def word_file(document: Document, pictures: Mapping[str, bytes]) -> bytes:
     if writer.supplement:
         writer.paragraph(_("Supplementary material"), "Heading1").paragraph_format.page_break_before = True
         for details in writer.supplement:
-            writer.add([Section(details.summary, details.blocks)], 2)
+            writer.paragraph(details.summary, "Heading2")
+            writer.add(details.blocks, 3)
     stream = io.BytesIO()
     writer.file.save(stream)
     return stream.getvalue()
@@ -61,7 +62,8 @@ class _Writer:
         for block in blocks:
             match block:
                 case Section():
-                    self.paragraph(block.title, f"Heading{min(level, 3)}")
+                    if not all(isinstance(each, Details) for each in block.blocks):
+                        self.paragraph(block.title, f"Heading{min(level, 3)}")
                     self.add(block.blocks, level + 1)
                 case Details():
                     self.supplement.append(block)

@@ -70,9 +70,9 @@ def significant(value: float | None, digits: int = 3) -> str:
     return f"{value:z.{digits}g}".replace("-", "−")
 
 
-def measured(value: float | None) -> str:
+def measured(value: float | None, digits: int = 4) -> str:
     """A value on a measurement's own scale. Four digits keep 1.015 whole, and 1949 takes no comma."""
-    text = significant(value, 4)
+    text = significant(value, digits)
     return text.replace(",", "") if value is not None and abs(value) < 9999.5 else text
 
 

@@ -1,0 +1,200 @@
+"""Whether the risks can be taken at face value, and whether acting on them helps."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_hex, to_rgb
+
+from swarmdx.messages import _, message
+from swarmdx.report.document import Block, Citation, Details, Figure, Paragraph, Section, Table
+from swarmdx.report.figures import (
+    COLOURS,
+    DASHES,
+    GREY,
+    MAIN,
+    PALE,
+    SMALL_PANEL,
+    bounds,
+    guide,
+    key_panel,
+    line,
+    segments,
+)
+from swarmdx.report.measures import MEASURES, WITH_INTERVALS, quantity, record
+from swarmdx.report.overlay import KeyEntry, key
+from swarmdx.report.study.curves import cohort_figure, decision_figure, label_axes
+from swarmdx.report.study.verdicts import calibration_verdict
+from swarmdx.report.study.view import Cohort, View
+from swarmdx.report.wording import Text, percent, risk, sentences, with_interval
+from swarmdx.validation.result.assessment import Assessment
+from swarmdx.validation.result.curves import CalibrationCurve
+
+CLASSES_IN_A_FIGURE = 11  # and the key: four rows of three
+BAND_OPACITY = 0.16
+HISTOGRAM_HEIGHT = 0.13
+HOW_TO_READ = message(
+    "On the diagonal, risks can be taken at face value. The line is smoothed and has a 95% band; it is drawn "
+    "only where there are patients. Dots are groups of similar risk, with 95% confidence intervals."
+)
+
+
+def calibration_section(view: View, shifted_risks: Sequence[tuple[float, float]] = ()) -> Section:
+    """Calibration and, with two classes, net benefit and what changes at another prevalence."""
+    verdicts = [view.about(cohort, calibration_verdict(cohort.result)) for cohort in view.cohorts]
+    if view.data.positive is None:
+        figures = _class_figures(view)
+        shown = Citation(message("{figure} shows the calibration of each class."), figure=figures[0])
+        return Section(
+            message("Calibration"), [Paragraph([*verdicts, shown, view.model.prevalence_note]), *figures]
+        )
+    caption = sentences(
+        message("Calibration."),
+        HOW_TO_READ,
+        message("Grey bars show where the risks fall."),
+        _scale_note(view),
+    )
+    curves, benefit = cohort_figure("calibration", caption, _draw_two_classes, view), decision_figure(view)
+    shown = Citation(
+        message("{figure} shows the calibration, and {benefit} the net benefit of acting on the model."),
+        figure=curves,
+        benefit=benefit,
+    )
+    elsewhere = [
+        *(_predictive_values(view, cohort) for cohort in view.cohorts),
+        *_shifted(view, shifted_risks),
+    ]
+    blocks: list[Block] = [
+        Paragraph([*verdicts, shown]),
+        Paragraph([view.model.prevalence_note, *_at_prevalence(view)]),
+        curves,
+        benefit,
+        Details(message("At another prevalence"), elsewhere),
+    ]
+    return Section(message("Calibration and clinical utility"), blocks)
+
+
+def _scale_note(view: View) -> Text:
+    scale = view.cohorts[0].result.risk_scale
+    if not scale or not scale.shifted:
+        return ""
+    shifted = message(
+        "Risks, like the threshold, are those at a prevalence of {prevalence}.",
+        prevalence=risk(scale.prevalence),
+    )
+    weighted = message("The patients are weighted to stand for such a population.")
+    return sentences(shifted, weighted if scale.reweighted else "")
+
+
+def _draw_two_classes(view: View, result: Assessment, axes: Axes) -> None:
+    look = KeyEntry(_("Smoothed"), MAIN)
+    for each in result.curves.classes.values():
+        curve = each.calibration
+        shares = np.array(curve.histogram)
+        edges = np.linspace(0, 1, len(shares) + 1)
+        heights = np.r_[0, np.repeat(HISTOGRAM_HEIGHT * shares / shares.max(), 2), 0]
+        axes.fill(np.repeat(edges, 2), heights, color=PALE, linewidth=0, zorder=0)
+        _draw_curve(axes, curve, look)
+    _frame(axes)
+    key(axes, [look, *_key()])
+
+
+def _class_figures(view: View) -> list[Figure]:
+    """A panel for each class, in which each cohort has its own line."""
+    titles = [str(cohort.title) for cohort in view.cohorts] if view.is_joint else [_("Smoothed")]
+    looks = [KeyEntry(*look) for look in zip(titles, COLOURS, DASHES, strict=False)]
+
+    def panel(label: str, axes: Axes) -> None:
+        for cohort, look in zip(view.cohorts, looks, strict=True):
+            if each := cohort.result.curves.classes.get(label):
+                _draw_curve(axes, each.calibration, look)
+        _frame(axes)
+        axes.set_title(view.class_name(label))
+
+    caption = sentences(message("Calibration of each class against the rest."), HOW_TO_READ)
+    classes, step = view.data.classes, CLASSES_IN_A_FIGURE
+    return [
+        Figure(
+            f"calibration_{1 + start // step}" if start else "calibration",
+            caption,
+            [
+                *(partial(panel, label) for label in classes[start : start + step]),
+                partial(key_panel, [*looks, *_key()]),
+            ],
+            SMALL_PANEL,
+            columns=3,
+        )
+        for start in range(0, len(classes), step)
+    ]
+
+
+def _draw_curve(axes: Axes, curve: CalibrationCurve, look: KeyEntry) -> None:
+    observed, low, high = np.array([curve.observed, curve.low, curve.high], float)
+    axes.fill_between(curve.risk, low, high, color=look.colour, alpha=BAND_OPACITY, linewidth=0)
+    line(axes, curve.risk, observed, look)
+    risks = [group.risk for group in curve.groups]
+    share, low, high = bounds([group.observed for group in curve.groups])
+    segments(axes, [risks, risks], [low, high], look.colour, 0.6)
+    axes.plot(risks, share, "o", color=look.colour, markersize=3, clip_on=False)
+
+
+def _frame(axes: Axes) -> None:
+    guide(axes, [0, 1], [0, 1])
+    label_axes(axes, _("Predicted risk"), _("Observed share"), (0, 1), (0, 1.01))
+
+
+def _key() -> list[KeyEntry]:
+    band = to_hex([1 - BAND_OPACITY * (1 - part) for part in to_rgb(MAIN)])
+    return [
+        KeyEntry(_("95% band"), band, width=7),
+        KeyEntry(_("Grouped patients"), MAIN, dot=True),
+        KeyEntry(_("Ideal"), GREY, (1.5, 1.5), 0.7),
+    ]
+
+
+def _at_prevalence(view: View) -> list[Text]:
+    return [
+        view.about(
+            cohort,
+            message(
+                "At this prevalence the PPV would be {ppv} and the NPV {npv}.",
+                ppv=with_interval(row.ppv, percent),
+                npv=with_interval(row.npv, percent),
+            ),
+        )
+        for cohort in view.cohorts
+        for row in cohort.result.predictive_values
+        if row.prevalence == view.model.prevalence
+    ]
+
+
+def _predictive_values(view: View, cohort: Cohort) -> Table:
+    labelled = {f"{100 * row.prevalence:g}%": row for row in cohort.result.predictive_values}
+    caption = message(
+        "Predictive values at other prevalences, if patients with and without the outcome resemble those "
+        "here."
+    )
+    return Table(
+        f"predictive_values{cohort.suffix}",
+        view.about(cohort, caption),
+        [message("Prevalence"), MEASURES["ppv"], MEASURES["npv"]],
+        [[label, quantity("ppv", row.ppv), quantity("npv", row.npv)] for label, row in labelled.items()],
+        [
+            record(estimate, prevalence=label, measure=measure)
+            for label, row in labelled.items()
+            for measure, estimate in (("ppv", row.ppv), ("npv", row.npv))
+        ],
+        WITH_INTERVALS,
+    )
+
+
+def _shifted(view: View, examples: Sequence[tuple[float, float]]) -> list[Table]:
+    if not examples:
+        return []
+    columns = [
+        message("Risk in this sample"),
+        message("Risk at a prevalence of {prevalence}", prevalence=risk(view.model.prevalence)),
+    ]
+    rows = [[percent(before, 0), risk(after)] for before, after in examples]
+    return [Table("shifted_risks", message("How the saved model's risks are shifted."), columns, rows)]

@@ -1,0 +1,30 @@
+"""What a reader should know of the data before trusting the figures."""
+
+from collections.abc import Sequence
+
+from swarmdx.messages import message, plural
+from swarmdx.report.document import Block, Bullets, Callout, Details
+from swarmdx.report.wording import Text
+
+SHOWN = 4
+
+
+def cautions(findings: Sequence[Text], always: Sequence[Text] = ()) -> list[Block]:
+    """For a page: the first few findings and all of `always` in view, and the rest folded."""
+    shown, rest = [*findings[:SHOWN], *always], findings[SHOWN:]
+    blocks: list[Block] = [Callout(shown, caution=True)] if shown else []
+    if rest:
+        blocks.append(Details(message("More notes on the data ({count})", count=len(rest)), [Bullets(rest)]))
+    return blocks
+
+
+def remarks(findings: Sequence[Text]) -> list[Text]:
+    """For a terminal: the first few findings, and a count of the rest."""
+    if len(findings) <= SHOWN:
+        return list(findings)
+    more = plural(
+        "The report has {count:,} more note on the data.",
+        "The report has {count:,} more notes on the data.",
+        len(findings) - SHOWN,
+    )
+    return [*findings[:SHOWN], more]

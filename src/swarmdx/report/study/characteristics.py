@@ -1,0 +1,135 @@
+"""Table 1: each measurement overall and by group, with standardised differences and tests."""
+
+from collections.abc import Sequence
+from functools import partial
+from math import floor, log10
+
+from swarmdx.messages import Message, message
+from swarmdx.report.document import Cell, Group, Quantity, Table
+from swarmdx.report.study.view import View
+from swarmdx.report.wording import (
+    ABSENT,
+    Style,
+    Text,
+    measured,
+    number,
+    p_value,
+    percent,
+    sentences,
+    two_decimals,
+)
+from swarmdx.validation.result.cohort import Characteristic, Characteristics, Summary
+
+DIGITS = 4  # significant ones, unless the values were recorded with fewer
+TESTS = {
+    "mann_whitney": message("Numbers were compared by the Mann-Whitney test."),
+    "kruskal_wallis": message("Numbers were compared by the Kruskal-Wallis test."),
+    "chi_squared": message("Categories were compared by the chi-squared test."),
+    "fisher": message("Fisher's exact test was used where expected counts were small."),
+}
+SELECTIONS = {
+    "important": message("Of the many measurements, only those that the model relied on most are shown."),
+    "first": message(
+        "Of the many measurements, only the first are shown. They are no more important than the rest."
+    ),
+}
+
+
+def characteristics_table(
+    name: str, caption: Text, found: Characteristics, groups: Sequence[Text], view: View
+) -> Table:
+    """`groups` are the titles of the classes or cohorts that `found` sets side by side."""
+    sizes = zip([message("Overall"), *groups], [found.patients, *found.group_patients], strict=True)
+    headings = [
+        message("{group} (n\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{count:,})", group=title, count=count)
+        for title, count in sizes
+    ]
+    rows = [row for column in found.columns for row in _rows(column, view)]
+    repeated = any(cohort.result.data.rows > cohort.result.data.patients for cohort in view.cohorts)
+    withheld = any(
+        column.kind == "number" and each.measured and not each.quartiles
+        for column in found.columns
+        for each in column.by_group
+    )
+    note = sentences(
+        message("Values are median (quartiles), or patients (share of those measured)."),
+        message("Each patient counts once, with their first recorded value.") if repeated else "",
+        message("A dash stands where too few patients were measured to show their values.")
+        if withheld
+        else "",
+        message("SMD is the standardised mean difference.")
+        if len(groups) == 2
+        else message("SMD is the standardised mean difference, averaged over pairs of classes."),
+        *tests_used(found),
+        SELECTIONS.get(found.shown, ""),
+    )
+    return Table(
+        name, caption, [message("Characteristic"), *headings, message("SMD"), message("p")], rows, note=note
+    )
+
+
+def tests_used(*tables: Characteristics) -> list[Message]:
+    """A sentence for each test that gave a p-value."""
+    used = {column.test for table in tables for column in table.columns}
+    return [sentence for test, sentence in TESTS.items() if test in used]
+
+
+def _rows(column: Characteristic, view: View) -> list[Sequence[Cell] | Group]:
+    summaries = [column.overall, *column.by_group]
+    contrast = [Quantity(column.smd, two_decimals), Quantity(column.p, p_value)]
+    title, levels = (
+        view.labels.title(column.name),
+        [view.level(column.name, level) for level in column.levels],
+    )
+    under: list[Sequence[Cell]] = []
+    cells: list[Cell]
+    if column.kind == "number":
+        style = _style(column)
+        cells = [_median(each, style) for each in summaries]
+    elif column.kind == "yes_no":
+        title, cells = f"{title}: {levels[1]}", [_share(each.counts[1], each.measured) for each in summaries]
+    else:
+        cells = [""] * len(summaries)
+        under = [
+            [level, *(_share(each.counts[index], each.measured) for each in summaries), "", ""]
+            for index, level in enumerate(levels)
+        ]
+    if column.overall.missing:
+        under.append(
+            [
+                message("Missing"),
+                *(_share(each.missing, each.measured + each.missing) for each in summaries),
+                "",
+                "",
+            ]
+        )
+    return [[title, *cells, *contrast], *([Group(indent=True), *under, Group()] if under else [])]
+
+
+def _style(column: Characteristic) -> Style:
+    """As many decimals as the values were recorded with, up to four digits in all."""
+    quartiles = [value for each in (column.overall, *column.by_group) for value in each.quartiles or ()]
+    sizes = sorted(abs(value) for value in quartiles if value)
+    size = sizes[len(sizes) // 2] if sizes else 1
+    if not 1e-3 <= size < 1e9:
+        return measured
+    between_integers = size < 10 and any(value % 1 for value in quartiles)
+    decimals = min(max(column.decimals, between_integers), max(0, DIGITS - 1 - floor(log10(size))))
+    return partial(_with_decimals, decimals=decimals)
+
+
+def _with_decimals(value: float | None, decimals: int) -> str:
+    """With no comma below 10,000, where the number may be a year."""
+    text = number(value, decimals)
+    return text.replace(",", "") if value is not None and abs(value) < 10_000 else text
+
+
+def _median(summary: Summary, style: Style) -> Cell:
+    if summary.quartiles is None:
+        return ABSENT
+    low, median, high = summary.quartiles
+    return Quantity(median, style, low, high)
+
+
+def _share(count: int, total: int) -> str:
+    return f"{count:,} ({percent(count / total)})" if total else ABSENT

@@ -1,0 +1,51 @@
+"""How many patients a cohort has, in words. Patients are counted as patients, and rows as rows."""
+
+from swarmdx.messages import Message, listing, message, plural
+from swarmdx.report.labels import NO_LABELS, Labels
+from swarmdx.report.study.view import class_name
+from swarmdx.report.wording import percent, sentences
+from swarmdx.validation.result.cohort import Data
+
+CLASSES_LISTED = 12
+
+
+def patients(data: Data) -> Message:
+    """Such as "569 patients" or "110 patients (757 rows)"."""
+    if data.patients == data.rows:
+        return plural("{count:,} patient", "{count:,} patients", data.patients)
+    return plural(
+        "{count:,} patient ({rows:,} rows)",
+        "{count:,} patients ({rows:,} rows)",
+        data.patients,
+        rows=data.rows,
+    )
+
+
+def cohort_line(data: Data, labels: Labels = NO_LABELS) -> Message:
+    """Such as "569 patients: 357 “benign” and 212 “malignant” (positive)"."""
+    sizes = [
+        message("{count:,} “{label}” (positive)", count=count, label=class_name(data, label, labels))
+        if label == data.positive
+        else message("{count:,} “{label}”", count=count, label=class_name(data, label, labels))
+        for label, count in zip(data.classes, data.class_patients, strict=True)
+    ]
+    return message("{patients}: {classes}", patients=patients(data), classes=listing(sizes, 6))
+
+
+def outcome_counts(data: Data, labels: Labels = NO_LABELS) -> str:
+    """A sentence on how many patients had each outcome."""
+    shares = {
+        label: {
+            "count": count,
+            "share": percent(count / data.patients),
+            "label": class_name(data, label, labels),
+        }
+        for label, count in zip(data.classes, data.class_patients, strict=True)
+    }
+    if data.positive:
+        counts = message("The outcome was “{label}” in {count:,} of them ({share}).", **shares[data.positive])
+    else:
+        each = [message("“{label}” in {count:,} ({share})", **values) for values in shares.values()]
+        counts = message("The outcome was {classes}.", classes=listing(each, CLASSES_LISTED))
+    changes = message("A patient whose outcome differs between rows counts in each of those classes.")
+    return sentences(counts, changes if sum(data.class_patients) > data.patients else "")

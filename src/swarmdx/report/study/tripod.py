@@ -1,0 +1,125 @@
+"""Drafts of the TRIPOD+AI items that software can fill. The rest are left visibly open."""
+
+from swarmdx.messages import message
+from swarmdx.model.record import TrainingRecord
+from swarmdx.report.document import Details, Section, Table
+from swarmdx.report.study import methods, procedure
+from swarmdx.report.study.final_model import sharing_note
+from swarmdx.report.study.participants import included
+from swarmdx.report.study.predictors import panel_sentence
+from swarmdx.report.study.view import View
+from swarmdx.report.wording import Text, risk, sentences, with_interval
+from swarmdx.validation.result.study import FitResult
+
+OPEN = message("For the author.")
+
+
+def tripod_section(result: FitResult, view: View) -> Section:
+    """The checklist, folded away."""
+    table = Table(
+        "tripod",
+        message("Drafts for TRIPOD+AI (Collins et al., BMJ 2024). They do not make a paper compliant."),
+        [message("Item"), message("Topic"), message("Draft")],
+        _items(result, view),
+        prose=True,
+    )
+    return Section(message("Reporting checklist"), [Details(message("TRIPOD+AI items"), [table])])
+
+
+def _items(result: FitResult, view: View) -> list[tuple[Text, Text, Text]]:
+    training, held_out = result.training, result.hold_out
+    prepared = sentences(procedure.preparation(result, view), _steps(training, "encoding"))
+    chosen = sentences(
+        _steps(training, "selection"), procedure.constraints(result.procedure, view), panel_sentence(view)
+    )
+    split = procedure.split_rule(held_out.split, view) if held_out else ""
+    return [
+        ("1–6", message("Title, abstract, aims, data source, setting, eligibility"), OPEN),
+        ("7", message("Data preparation"), prepared or message("No row or column was left out.")),
+        ("8", message("Outcome: definition, assessors, blinding"), OPEN),
+        ("9a", message("Choice of predictors"), chosen),
+        ("9b, 9c", message("Predictors: definitions, assessors"), OPEN),
+        ("10", message("Sample size"), procedure.sample_size(result, view)),
+        (
+            "11",
+            message("Missing data"),
+            sentences(procedure.predictors_offered(view), _steps(training, "missing")),
+        ),
+        (
+            "12",
+            message("Analysis"),
+            sentences(
+                split,
+                _steps(training, "sampling", "learner"),
+                methods.validation(result),
+                methods.comparators(result),
+            ),
+        ),
+        ("13", message("Class imbalance"), _imbalance(training)),
+        ("14", message("Fairness"), OPEN),
+        ("15", message("Output and threshold"), sentences(_output(view), _steps(training, "threshold"))),
+        ("16", message("Differences between development and evaluation data"), OPEN),
+        ("17–19", message("Ethics, funding, open science, involvement"), OPEN),
+        (
+            "20, 21",
+            message("Participants and counts"),
+            sentences(*(included(view, cohort) for cohort in view.cohorts)),
+        ),
+        ("22", message("The full model"), sharing_note(result.specification)),
+        ("23", message("Performance"), _performance(view)),
+        (
+            "24",
+            message("Updating"),
+            procedure.prevalence_shift(result) or message("The model was not updated."),
+        ),
+        ("25, 26", message("Interpretation and limitations"), OPEN),
+        (
+            "27a",
+            message("Unusable inputs"),
+            message(
+                "In use, blank values are filled in, and no risk is given if too little is known. Blanks, "
+                "unseen categories and values outside the training range get a note."
+            ),
+        ),
+        ("27b, 27c", message("Users and next steps"), OPEN),
+    ]
+
+
+def _steps(training: TrainingRecord, *topics: str) -> str:
+    return sentences(*(step.text for step in training.steps if step.topic in topics))
+
+
+def _imbalance(training: TrainingRecord) -> str:
+    """The item asks about class weights, resampling, and any recalibration that followed."""
+    handled = _steps(training, "imbalance") or _steps(training, "sampling")
+    weights = (
+        message("Class weights were used.")
+        if training.class_weights
+        else message("No class weights were used.")
+    )
+    calibration = (
+        _steps(training, "calibration")
+        if training.recalibrated
+        else message("The risks needed no recalibration.")
+    )
+    return sentences(weights, handled, calibration)
+
+
+def _output(view: View) -> Text:
+    if view.data.positive is None:
+        return message("The model gives a probability for each class.")
+    return message(
+        "The model gives the probability of “{case}”, and predicts it from {threshold}.",
+        case=view.class_name(view.data.positive),
+        threshold=risk(view.model.threshold),
+    )
+
+
+def _performance(view: View) -> str:
+    aucs = [
+        view.about(cohort, message("The AUC was {auc}.", auc=with_interval(cohort.result.metrics.auc)))
+        for cohort in view.cohorts
+    ]
+    if any(cohort.result.subgroups or cohort.result.centres for cohort in view.cohorts):
+        return sentences(*aucs, message("The results also give subgroups or centres."))
+    return sentences(*aucs, message("No subgroups were analysed; {--subgroups} adds them."))

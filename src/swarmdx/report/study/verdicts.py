@@ -1,0 +1,106 @@
+"""The verdicts in plain sentences."""
+
+from swarmdx.messages import Message, message
+from swarmdx.report.wording import limits, number, percent, risk, sentences, two_decimals, with_interval
+from swarmdx.stats.estimates import Estimate
+from swarmdx.stats.verdicts import discrimination
+from swarmdx.validation.result.assessment import Assessment
+
+_TWO_CLASSES = {
+    "very_well": message("The model tells “{case}” from “{other}” very well and beats chance ({auc})."),
+    "well": message("The model tells “{case}” from “{other}” well and beats chance ({auc})."),
+    "moderately_well": message(
+        "The model tells “{case}” from “{other}” moderately well and beats chance ({auc})."
+    ),
+    "poorly": message("The model tells “{case}” from “{other}” poorly, though it beats chance ({auc})."),
+}
+_SEVERAL_CLASSES = {
+    "very_well": message("The model tells the {classes} classes apart very well and beats chance ({auc})."),
+    "well": message("The model tells the {classes} classes apart well and beats chance ({auc})."),
+    "moderately_well": message(
+        "The model tells the {classes} classes apart moderately well and beats chance ({auc})."
+    ),
+    "poorly": message("The model tells the {classes} classes apart poorly, though it beats chance ({auc})."),
+}
+_DOUBTS = {
+    "chance": message(
+        "The model is no better than chance, as far as these data can show ({auc}). Do not rely on its "
+        "predictions."
+    ),
+    "unproven": message(
+        "The model looks promising ({auc}), but there are too few patients to rule out chance. Do not rely "
+        "on it yet."
+    ),
+    "no_interval": message(
+        "There are too few patients in one class to judge the model ({auc}, with no interval)."
+    ),
+    "undefined": message("The AUC is undefined, because a class has no patients here."),
+}
+_SLOPE_FAULTS = {
+    "lower": message("The predicted risks were too extreme."),
+    "higher": message("The predicted risks were too close to their average."),
+}
+_INTERCEPT_FAULTS = {
+    "lower": message("The predicted risks were too high on average."),
+    "higher": message("The predicted risks were too low on average."),
+}
+_CALIBRATION = {
+    "no_link": message("The predicted risks showed no link with what happened."),
+    "cannot_tell": message("These data cannot tell whether the predicted risks match what happened."),
+    "no_clear_departure": message("The predicted risks showed no clear departure from what happened."),
+}
+
+
+def chance_warning(auc: Estimate, classes: int = 2) -> Message | None:
+    """Why a model with this AUC cannot be relied on, or None if it beats chance."""
+    doubt = _DOUBTS.get(discrimination(auc))
+    return doubt and _filled(doubt, auc=_auc(auc, classes))
+
+
+def discrimination_verdict(result: Assessment, class_names: list[str]) -> str:
+    """How well the model separates the classes, and how sure that is."""
+    auc, verdict, count = result.metrics.auc, result.verdict, len(class_names)
+    if warning := chance_warning(auc, count):
+        return str(warning)
+    template = (_TWO_CLASSES if count == 2 else _SEVERAL_CLASSES)[str(verdict.grade)]
+    text = _filled(template, case=class_names[1], other=class_names[0], classes=count, auc=_auc(auc, count))
+    if verdict.too_good:
+        return sentences(
+            text, message("So good a result is rare: check that no column gives the outcome away.")
+        )
+    if verdict.imprecise:
+        return sentences(text, message("The interval is wide, so the true figure could be much lower."))
+    return str(text)
+
+
+def calibration_verdict(result: Assessment) -> str:
+    """Whether the risks can be taken at face value, and the known cause if they cannot."""
+    verdict, scale = result.verdict, result.risk_scale
+    judged = [_CALIBRATION[verdict.calibration]] if verdict.calibration in _CALIBRATION else []
+    faults = [_SLOPE_FAULTS.get(verdict.slope, ""), _INTERCEPT_FAULTS.get(verdict.intercept, "")]
+    cause: Message | str = ""
+    if scale and scale.explains_intercept and verdict.intercept in _INTERCEPT_FAULTS:
+        cause = message(
+            "That is to be expected: the model's risks hold at a prevalence of {prevalence}, and here it was "
+            "{share}. With {--prevalence} they can be shifted to another.",
+            prevalence=risk(scale.prevalence),
+            share=percent(scale.cohort_share),
+        )
+    figures = message(
+        "The calibration slope was {slope} and the intercept {intercept}; the ideal values are 1 and 0.",
+        slope=with_interval(result.metrics.calibration_slope, two_decimals),
+        intercept=with_interval(result.calibration_intercept, two_decimals),
+    )
+    return sentences(*(judged or [*faults, cause]), figures)
+
+
+def _auc(auc: Estimate, classes: int) -> Message:
+    value = number(auc.value)
+    named = message("AUC {value}", value=value) if classes == 2 else message("mean AUC {value}", value=value)
+    if auc.low is None:
+        return named
+    return message("{auc}, 95% CI {limits}; guessing gives 0.5", auc=named, limits=limits(auc))
+
+
+def _filled(template: Message, /, **values: object) -> Message:
+    return message(template.template, **values)

@@ -1,0 +1,91 @@
+"""A result as its reader sees it: cohorts with titles, and columns under their display names."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from swarmdx.messages import Message, _, message
+from swarmdx.model.registry import title as method_title
+from swarmdx.report.labels import Labels
+from swarmdx.report.wording import Text, words
+from swarmdx.tables.words import NO, YES, key
+from swarmdx.validation.result.assessment import Assessment
+from swarmdx.validation.result.cohort import Data
+from swarmdx.validation.result.procedure import ModelSummary
+from swarmdx.validation.result.study import EvaluationResult, FitResult
+
+THIS_MODEL = message("This model")
+SHORT_NAME = 20  # characters of an outcome's name that can stand before each of its values
+
+
+class Cohort(NamedTuple):
+    """The patients in whom the model was judged. `suffix` ends the names of its own tables and figures."""
+
+    key: str
+    title: Message
+    result: Assessment
+    suffix: str = ""
+
+
+@dataclass(frozen=True)
+class View:
+    """What every part of a page needs. The first cohort is the one that the result itself describes."""
+
+    cohorts: tuple[Cohort, ...]
+    model: ModelSummary
+    labels: Labels
+
+    @property
+    def data(self) -> Data:
+        """The first cohort's rows. All cohorts have its outcome and classes."""
+        return self.cohorts[0].result.data
+
+    @property
+    def outcome(self) -> str:
+        """The outcome's display name."""
+        return self.labels.name(self.data.target)
+
+    @property
+    def is_joint(self) -> bool:
+        """Whether a validation cohort stands beside the development cohort."""
+        return len(self.cohorts) > 1
+
+    def class_name(self, label: str) -> str:
+        """A class's display name."""
+        return class_name(self.data, label, self.labels)
+
+    def level(self, column: str, level: Text) -> str:
+        """A value's display name. A message, such as "Other", is ours and has none."""
+        return self.labels.value(column, level) if isinstance(level, str) else words(level)
+
+    def names(self, columns: tuple[str, ...] | list[str]) -> list[str]:
+        """Several columns' display names."""
+        return [self.labels.name(column) for column in columns]
+
+    def about(self, cohort: Cohort, text: Text) -> str:
+        """`text` under its cohort's title, where there are two to tell apart."""
+        return _("{cohort}: {text}", cohort=cohort.title, text=words(text)) if self.is_joint else words(text)
+
+
+def study_view(result: FitResult, labels: Labels) -> View:
+    """The development cohort, then the validation cohort if there is one."""
+    cohorts = [Cohort("development", message("Development cohort"), result)]
+    if result.hold_out:
+        cohorts.append(Cohort("hold_out", message("Validation cohort"), result.hold_out, "_hold_out"))
+    return View(tuple(cohorts), result.model, labels)
+
+
+def evaluation_view(result: EvaluationResult, labels: Labels) -> View:
+    """The one new cohort."""
+    return View((Cohort("external", message("This cohort"), result),), result.model, labels)
+
+
+def class_name(data: Data, label: str, labels: Labels) -> str:
+    """A class that is only a code or a yes gets the outcome's name too, as in "death = 1"."""
+    shown, outcome = labels.value(data.target, label), labels.name(data.target)
+    is_bare = shown[:1].isdecimal() or key(shown) in YES | NO
+    return f"{outcome} = {shown}" if is_bare and len(outcome) <= SHORT_NAME else shown
+
+
+def model_title(name: str) -> Message:
+    """The title of a baseline, or of "model"."""
+    return THIS_MODEL if name == "model" else method_title(name)
