@@ -34,8 +34,10 @@ class OutcomeSettings(Settings):
     )
     group: str | None = option(
         None,
-        message("The column of patient IDs. One patient's rows stay in one fold."),
-        label=message("Patient ID"),
+        message(
+            "The column of patient IDs or of centres, whose rows stay in one fold; 'none' if no patient has two rows."
+        ),
+        label=message("Patient ID or centre"),
         section="outcome",
         metavar="COL",
     )

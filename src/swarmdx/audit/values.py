@@ -5,15 +5,17 @@ tail, which thins out gradually, is left alone.
 """
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from swarmdx.tables.columns import FEW_VALUES, Typed
+from swarmdx.audit.profiles import Profile
+from swarmdx.findings import WARNING, Finding, remedy
+from swarmdx.messages import listing, message, quoted
 from swarmdx.tables.rules import ruled_out
-from swarmdx.tables.words import counted, listing, name_words, number_text, quoted
+from swarmdx.tables.text_columns import FEW_VALUES
+from swarmdx.tables.words import number_text
 
 HIGH_CODES = frozenset(
     {9, 88, 99, 99.9, 99.99, 777, 888, 997, 998, 999, 999.9, 999.99, 8888, 9999, 99999, 999999}
@@ -45,31 +47,35 @@ _OFTEN_ZERO = re.compile(
 )
 
 
-def screen_values(typed: Typed, *, judge_zeros: bool) -> None:
+def without_impossible(profile: Profile, *, judge_zeros: bool) -> tuple[Profile, list[Finding]]:
     """Make the implausible values missing, store that as the column's rule, and note the doubtful ones."""
-    ordered = np.sort(typed.values)
-    ordered = ordered[: np.searchsorted(ordered, np.nan)]
-    if len(ordered) < 20:
-        return
-    column, name = typed.column, name_words(typed.column.name)
-    codes, rest = _peel_codes(ordered)
+    if not profile.is_number or len(profile.ordered) < 20:
+        return profile, []
+    column, name, findings = profile.column, profile.words, []
+    codes, rest = _peel_codes(profile.ordered)
     if judge_zeros and _zero_is_missing(rest, name):
         codes, rest = [*codes, 0.0], rest[rest > 0]
     floor, ceiling = _limits(rest, name)
     if codes or ceiling is not None:
         missing = (*column.missing, *map(number_text, codes))
-        typed.column = replace(column, missing=missing, floor=floor, ceiling=ceiling)
-        excluded = ruled_out(typed.values, missing, floor, ceiling)
-        if excluded.any():
-            typed.notes["implausible"] = _list_excluded(column.name, typed.values[excluded])
-            typed.values[excluded] = np.nan
-            rest = rest[~ruled_out(rest, (), floor, ceiling)]
-    typed.has_outlier = _has_outlier(rest)
-    doubt_zeros = judge_zeros and not _OFTEN_ZERO.fullmatch(name)
-    if doubts := list(_doubts(rest, doubt_zeros)):
-        typed.notes["doubtful"] = (
-            f"{quoted(column.name)}: {'; '.join(doubts)}. Kept as real; if not, use --missing or --range."
+        column = replace(column, missing=missing, floor=floor, ceiling=ceiling)
+        excluded = ruled_out(profile.values, missing, floor, ceiling)
+        if values := tuple(map(number_text, np.unique(profile.values[excluded]).tolist())):
+            text = message(
+                "{column}: {values} counted as missing, being no possible value.",
+                column=quoted(column.name),
+                values=listing(values),
+            )
+            real = remedy(message("These values are real."), allow=[column.name])
+            findings.append(Finding("impossible-values", WARNING, text, column.name, values, (real,)))
+        profile = Profile(profile.parsed, column, np.where(excluded, np.nan, profile.values))
+    if _is_doubtful(profile.ordered, judge_zeros and not _OFTEN_ZERO.fullmatch(name)):
+        text = message(
+            "{column}: some values stand apart. Kept as real; if not, use {--missing} or {--range}.",
+            column=quoted(column.name),
         )
+        findings.append(Finding("wild-values", WARNING, text, column.name))
+    return profile, findings
 
 
 def _at(ordered: np.ndarray, share: float) -> float:
@@ -152,26 +158,19 @@ def _limits(ordered: np.ndarray, name: str) -> tuple[float | None, float | None]
     return None, None
 
 
-def _list_excluded(name: str, excluded: np.ndarray) -> str:
-    values, counts = np.unique(excluded, return_counts=True)
-    found = [f"{value:g} ({counted(count, 'row')})" for value, count in zip(values, counts, strict=True)]
-    return (
-        f"{quoted(name)}: {listing(found)} counted as missing, being no possible value (--allow undoes it)."
-    )
-
-
-def _doubts(ordered: np.ndarray, doubt_zeros: bool) -> Iterator[str]:
-    """What stands apart from the rest, though not far enough to be sure."""
+def _is_doubtful(ordered: np.ndarray, doubt_zeros: bool) -> bool:
+    """Whether a value stands apart from the rest, though not far enough to be sure."""
     if doubt_zeros and ordered[0] == 0 < _at(ordered, 0.5):
         rest = ordered[ordered > 0]
         lowest, zeros = np.unique(rest)[: FEW_VALUES + 1], len(ordered) - len(rest)
         # A few zeros under a column that reaches down towards them are just its lowest values.
         far = _at(rest, 0.5) / (10 if zeros > 0.05 * len(ordered) else 3)
         if len(lowest) > FEW_VALUES and lowest[0] > max(4 * np.median(np.diff(lowest)), far):
-            yield f"0 ({counted(zeros, 'row')}) may mean 'not measured', as it stands apart from the rest"
+            return True
     highest = ordered[-1]
     if highest in HIGH_CODES and highest > 1.2 * ordered[ordered < highest].max(initial=0) + 2:
-        yield f"{highest:g} stands apart, and may be a code for 'not known'"
+        return True
+    return _has_outlier(ordered)
 
 
 def _has_outlier(ordered: np.ndarray) -> bool:

@@ -1,0 +1,133 @@
+"""The audit of a table: each check in turn, and all that they find, so that one run asks every question."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from swarmdx.audit import outcomes
+from swarmdx.audit.features import Columns, lacking_features, sort_columns
+from swarmdx.audit.identifiers import Reason
+from swarmdx.audit.leaks import Outcomes, find_leaks
+from swarmdx.audit.outcomes import MAX_CLASSES, NO_CLASS, Labels
+from swarmdx.audit.patients import Grouping, group_rows
+from swarmdx.audit.roles import Roles, find_roles
+from swarmdx.errors import InputError
+from swarmdx.findings import NOTE, STOP, WARNING, Finding
+from swarmdx.messages import listing, plural, quoted
+from swarmdx.settings import TableSettings
+from swarmdx.tables.rules import Rules
+from swarmdx.tables.schema import Outcome
+from swarmdx.tables.table import Table
+
+FOLDS = 5
+MIN_CLASS_ROWS = 5
+# In a wider table, such as one of gene counts, a zero far below the rest is the usual "not detected".
+MAX_COLUMNS_TO_JUDGE_ZEROS = 200
+MOST_OF_A_KIND = {STOP: 50, WARNING: 12, NOTE: 12}
+
+
+@dataclass(frozen=True, eq=False)
+class Audit:
+    """What the checks made of a table."""
+
+    table: Table  # the rows that have an outcome
+    roles: Roles
+    labels: Labels | None
+    outcome: Outcome | None  # None until the classes are settled
+    y: np.ndarray | None
+    columns: Columns
+    grouping: Grouping
+    findings: list[Finding]  # the gravest first
+
+
+def audit_table(
+    table: Table,
+    settings: TableSettings,
+    *,
+    against: Sequence[str] = (),
+    split_by: str | None = None,
+    folds: int = FOLDS,
+    min_class_rows: int = MIN_CLASS_ROWS,
+    refuse_leaks: bool = True,
+) -> Audit:
+    """Run every check. Only an option that does not fit the table raises; the rest is in the findings.
+
+    Without `settings.target` the outcome's checks are skipped. Without `refuse_leaks`, leaks and the other
+    questions are only warnings.
+    """
+    roles = find_roles(table, settings, against, split_by)
+    labels, usable, outcome, y, findings = None, None, None, None, []
+    if roles.target is not None:
+        labels, usable, asked = _read_outcome(table, roles.target, settings, roles)
+        outcome, y, findings = _classify(usable, settings, table.rows)
+        findings = asked + findings
+        if y is not None:
+            table, y = table.take(y != NO_CLASS), y[y != NO_CLASS]
+    columns = sort_columns(table, settings, roles)
+    grouping = group_rows(table, columns, roles, y)
+    found_ids = dict.fromkeys(grouping.identifiers - roles.trusted - roles.given, Reason.PATIENT)
+    columns = replace(columns, left_out=columns.left_out | found_ids)
+
+    questions: list[Finding] = []
+    if y is not None and usable is not None:
+        classes = outcome.classes if outcome else usable.names
+        known = Outcomes(usable.column, classes, y, 1 if outcome and len(classes) == 2 else None)
+        questions = list(
+            find_leaks(columns.features, known, grouping.patients, {*roles.allow, *roles.against})
+        )
+    if not refuse_leaks:
+        questions = [replace(each, severity=WARNING) if each.severity == STOP else each for each in questions]
+    if y is not None and outcome is not None:
+        findings += outcomes.small_classes(outcome, y, grouping.patients, min_class_rows, folds)
+    findings += [*lacking_features(table, columns.left_out, roles), *questions, *grouping.findings]
+    findings += [*table.findings, *columns.findings]
+    findings.sort(key=lambda finding: (STOP, WARNING, NOTE).index(finding.severity))
+    return Audit(table, roles, labels, outcome, y, columns, grouping, findings)
+
+
+def abridged(findings: Sequence[Finding]) -> tuple[Finding, ...]:
+    """The findings, cut short where a wide table has many of one kind."""
+    kinds: dict[tuple[str, str], list[Finding]] = {}
+    for finding in findings:
+        kinds.setdefault((finding.severity, finding.code), []).append(finding)
+    shown = []
+    for kind in kinds.values():
+        limit = MOST_OF_A_KIND[kind[0].severity]
+        shown += kind[:limit]
+        if names := tuple(finding.column or "" for finding in kind[limit:]):
+            text = plural(
+                "The like holds for {count:,} more column: {columns}.",
+                "The like holds for {count:,} more columns: {columns}.",
+                len(names),
+                columns=listing(map(quoted, names)),
+            )
+            shown.append(Finding(kind[0].code, kind[0].severity, text, values=names))
+    return tuple(shown)
+
+
+def _read_outcome(
+    table: Table, target: int, settings: TableSettings, roles: Roles
+) -> tuple[Labels, Labels, list[Finding]]:
+    """The labels, those of them that are beyond doubt, and the question about the others."""
+    missing = Rules.of(table, settings).missing_in(target)
+    labels = outcomes.read_labels(table, target, missing, settings)
+    if target in roles.categorical or not (questions := outcomes.unknown_codes(labels, settings)):
+        return labels, labels, []
+    return labels, outcomes.read_labels(table, target, (*missing, *questions[0].values), settings), questions
+
+
+def _classify(
+    labels: Labels, settings: TableSettings, rows: np.ndarray
+) -> tuple[Outcome | None, np.ndarray | None, list[Finding]]:
+    """While the classes are in question, each label stands in as one, so that the other checks can run."""
+    try:
+        outcome = outcomes.classify(labels, settings)
+    except InputError as error:
+        return None, labels.codes if 2 <= len(labels.names) <= MAX_CLASSES else None, list(error.findings)
+    y = labels.classes_by(outcome)
+    return (
+        outcome,
+        y,
+        [*outcomes.merged_labels(labels, outcome, settings), *outcomes.rows_left_out(labels, y, rows)],
+    )

@@ -1,0 +1,199 @@
+"""Columns that are no measurement: IDs, row counters, dates, free text and constants."""
+
+import re
+from enum import Enum
+
+import numpy as np
+
+from swarmdx.audit.profiles import Profile, centile
+from swarmdx.messages import message
+from swarmdx.tables.headers import placeholder
+from swarmdx.tables.text_columns import FEW_VALUES
+
+MAX_LEVELS = 100
+
+_PERSON = "patient|patienten|paciente|subject|subj|participant|person|individual|respondent|donor"
+_RECORD = "case|fall|record|recording|sample|specimen|study|hospital|chart|file|folder|registration|reg|lab"
+_EVENT = "visit|encounter|admission|episode|accession|exam|image|scan|slide|serial|row|order|entry|s|sl|sr"
+_TAG = "id|identifier|no|nr|num|number|nummer|code|code number|key|#"
+# PT alone is prothrombin time, and so says nothing.
+_PERSON_NAME = re.compile(
+    rf"(.* )?(({_PERSON}|pat|pt) ?({_TAG}|name)|id ({_PERSON}|pat|pt)|mrn|ssn|nhc|pid|uhid|u?subjid)"
+    rf"|(medical record|nhs) ({_TAG})|{_PERSON}|(full )?name|nom|nombre|pseudonym"
+    r"|.*(姓名|(患者|病人|病历|病案|住院|门诊|身份证) ?(编?号码?|id))"
+)
+_ID_NAME = re.compile(
+    rf"(.* )?(id|uid|uuid|guid|identifier|barcode|({_RECORD}|{_EVENT}) ?({_TAG}))"
+    r"|id [^\d]+|case|record|recording|sample|specimen|seqn|.*(编号|序号|流水号|样本号|标本号)"
+)
+_PERSONAL_NAME = re.compile(rf"(first|last|sur|family|given) ?name|(.* )?(tele)?phone( ({_TAG}))?|.*电话")
+_COUNTER_NAME = re.compile(rf"{_TAG}|n|index|idx|row|obs|sn|serial")
+_GENERIC_NAME = re.compile(r"((column|col|var|field|v|x|c|f) ?)?\d*")
+_DATE_NAME = re.compile(r".*(\b(date|datum|fecha|dob|datetime|timestamp)\b|日期).*")
+_NOTES_NAME = re.compile(r"(.* )?(notes?|comments?|remarks?|bemerkung(en)?|备注)")
+_AMOUNT_NAME = re.compile(
+    r".*(\b(age|alter|edad|years?|months?|weeks?|days?|weight|height|income|cost|amount|count|score|dose|level)\b"
+    r"|年龄|体重|身高|收入|费用).*"
+)
+_PAIR = re.compile(r"\d+ ?/ ?\d+.*")
+_SERIAL = re.compile(r"[^\s\d]*[ #]?\d\S*")
+_PADDED = re.compile(r"(?<![\d.,])0\d")
+
+
+class Reason(Enum):
+    """Why a column is no feature. The value is what the user reads."""
+
+    PATIENT = message("an identifier of the patient")
+    IDENTIFIER = message("an identifier")
+    PERSONAL = message("a name or a telephone number")
+    COUNTER = message("an identifier (a row counter)")
+    DATE = message("a date or time")
+    TEXT = message("free text, or too many different labels")
+    PAIR = message("two numbers in one cell, such as 120/80; split them into two columns")
+    SOFTWARE = message("PyRadiomics' record of the image and of its own settings")
+    EMPTY = message("empty")
+    CONSTANT = message("constant: the same value in every row")
+    UNREADABLE = message("cannot be read")
+    DROPPED = message("dropped with {--drop}")
+    GROUP = message("the identifier that groups the rows")
+    SPLIT = message("decides which rows are held out")
+    AGAINST = message("compared with the model")
+
+
+ID_REASONS = (Reason.PATIENT, Reason.IDENTIFIER)
+
+
+def why_no_measurement(profile: Profile, is_first: bool) -> Reason | None:
+    """What a column is instead of a measurement, by its values and its name; None if it seems to be one."""
+    if profile.parsed.is_date:
+        return Reason.DATE
+    if profile.column.name.lower().startswith(("diagnostics_", "general_info_")):
+        return Reason.SOFTWARE
+    if not profile.distinct:
+        return None
+    if not profile.is_whole:  # 92 and 92.1 are one patient's first and second record
+        numbered = np.mean(profile.ordered % 1 == 0) > 0.5 or np.all(profile.ordered % 1 < 0.55)
+        return _judge_name(profile, is_first) if numbered else None
+    if reason := _judge_name(profile, is_first):
+        return reason
+    if profile.parsed.problems:  # 1007, 1014a, 1021
+        return Reason.IDENTIFIER if is_first and _nearly_all_differ(profile) else None
+    return _judge_integers(profile, is_first) if profile.is_number else _judge_text(profile, is_first)
+
+
+def could_be_numbering(profile: Profile, is_first: bool) -> bool:
+    """Whether a column that is fixed for each patient is their ID, and no measurement such as their age."""
+    if not profile.is_number:
+        return True
+    low, high = profile.ordered[[0, -1]]
+    if not profile.is_whole or low < 0 or _AMOUNT_NAME.fullmatch(profile.words):
+        return False
+    from_one = low <= 1 and profile.distinct > 0.9 * high
+    is_long = low >= 100_000 and np.mean(profile.ordered % 10 == 0) < 0.5
+    is_sparse = profile.distinct < (high - low) / 2 or profile.distinct > MAX_LEVELS or profile.in_runs
+    marked = (is_first and is_sparse) or profile.parsed.is_zero_padded or is_long
+    return bool(from_one or (marked and _is_flat(profile)))
+
+
+def _nearly_all_differ(profile: Profile) -> bool:
+    return profile.distinct > 0.9 * len(profile.ordered)
+
+
+def _is_flat(profile: Profile) -> bool:
+    """Whether the values fill their range evenly. A measurement thins out towards its ends."""
+    ordered = profile.ordered
+    return bool(centile(ordered, 0.75) - centile(ordered, 0.25) > 0.33 * (ordered[-1] - ordered[0]))
+
+
+def _judge_name(profile: Profile, is_first: bool) -> Reason | None:
+    name, distinct, filled = profile.words, profile.distinct, len(profile.ordered)
+    all_differ = distinct == filled > 2
+    several = distinct > FEW_VALUES or all_differ or (distinct > 4 and profile.in_runs)
+    # A bare "patient" or "subject" with a few values may be a kind of patient.
+    if _PERSON_NAME.fullmatch(name) and (several or (distinct > 2 and " " in name)):
+        return Reason.PATIENT
+    # A "site ID" with a handful of values is a category, and "visit number" is a count.
+    many = distinct > max(FEW_VALUES, min(filled / 10, MAX_LEVELS))
+    if many or all_differ or (several and (is_first or name == "id")):
+        if _ID_NAME.fullmatch(name):
+            return Reason.IDENTIFIER
+        if _PERSONAL_NAME.fullmatch(name):
+            return Reason.PERSONAL
+    if is_first and _COUNTER_NAME.fullmatch(name) and _nearly_all_differ(profile):
+        return Reason.IDENTIFIER
+    if name == placeholder(0) and distinct == filled > 2 * FEW_VALUES:  # the index that pandas and R write
+        return Reason.COUNTER
+    return None
+
+
+def _judge_text(profile: Profile, is_first: bool) -> Reason | None:
+    distinct, filled = profile.distinct, len(profile.ordered)
+    levels = profile.column.levels[:: 1 + distinct // 2000]
+    if distinct > 2 * FEW_VALUES and sum(bool(_PAIR.fullmatch(level)) for level in levels) > 0.9 * len(
+        levels
+    ):
+        return Reason.PAIR
+    mostly_different = distinct > FEW_VALUES / 2 and 2 * distinct > filled
+    if distinct > max(1.5 * FEW_VALUES, filled / 50) and _is_numbered(levels):
+        # Diagnosis codes are numbered too, but recur all over the table.
+        zero_padded = any(map(_PADDED.search, levels)) and distinct > filled / 10
+        if mostly_different or is_first or profile.in_runs or zero_padded:
+            return Reason.IDENTIFIER
+    if mostly_different or distinct > MAX_LEVELS or _NOTES_NAME.fullmatch(profile.words):
+        return Reason.TEXT
+    wordy = sum(level.count(" ") >= 4 for level in levels) > len(levels) / 2
+    return Reason.TEXT if wordy and distinct > 2 * FEW_VALUES else None
+
+
+def _is_numbered(levels: tuple[str, ...]) -> bool:
+    """Whether labels follow one pattern, as P001 and P002 do."""
+    shapes = {re.sub(r"\d+", "0", level) for level in levels}
+    return len(shapes) <= 1 + len(levels) // 50 and all(map(_SERIAL.fullmatch, shapes))
+
+
+def _judge_integers(profile: Profile, is_first: bool) -> Reason | None:
+    name, ordered, distinct = profile.words, profile.ordered, profile.distinct
+    count, low, high = len(ordered), ordered[0], ordered[-1]
+    if _is_calendar(ordered) or (low > 10_000 and _DATE_NAME.fullmatch(name)):
+        return Reason.DATE
+    if distinct <= FEW_VALUES or low < 0:
+        return None
+    # Measurements drawn from so narrow a range would have repeated about count² / (2 x range) times.
+    if distinct >= 0.98 * count and count**2 / (2 * (high - low + 1)) > 20 + 5 * (count - distinct):
+        return Reason.COUNTER
+    if _AMOUNT_NAME.fullmatch(name):
+        return None
+    # Fixed-width exports pad amounts too.
+    if profile.parsed.is_zero_padded and _nearly_all_differ(profile) and _is_flat(profile):
+        return Reason.IDENTIFIER
+    if _is_long_code(ordered, is_first and bool(_GENERIC_NAME.fullmatch(name))):
+        return Reason.IDENTIFIER
+    return _judge_order(profile.values[~np.isnan(profile.values)], is_first)
+
+
+def _judge_order(values: np.ndarray, is_first: bool) -> Reason | None:
+    """Numbers given out in order. A table sorted by a measurement has ties and uneven steps both."""
+    steps = np.diff(values)
+    if (steps == 1).mean() > 0.8 or (is_first and len(steps) > 30 and (steps > 0).all()):
+        return Reason.COUNTER
+    # 1, 1, 1, 2, 2, 3: patients numbered in order, with several rows each.
+    if is_first and np.isin(steps, (0, 1)).all() and not 1 < values[0] < 100:
+        return Reason.IDENTIFIER
+    return None
+
+
+def _is_calendar(ordered: np.ndarray) -> bool:
+    """Whether these are dates written as 20240131."""
+    if not 19000101 <= ordered[0] <= ordered[-1] <= 21001231:
+        return False
+    return bool((ordered % 100 <= 31).all() and (ordered // 100 % 100 <= 12).all())
+
+
+def _is_long_code(ordered: np.ndarray, is_unnamed_first: bool) -> bool:
+    """Large measurements are rounded or spread widely. Long codes are neither."""
+    low, high = ordered[0], ordered[-1]
+    if low < 1000 or (ordered % 10 == 0).mean() > 0.5:
+        return False
+    if is_unnamed_first and centile(ordered, 0.5) >= 10_000:
+        return True
+    return bool((low >= 1e7 and high < 10 * low) or (low >= 1e5 and high < 1.05 * low))

@@ -1,0 +1,149 @@
+"""Columns that give the outcome away, because they were recorded with it or after it."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from swarmdx.audit.profiles import Profile
+from swarmdx.audit.separation import Sample, by_cut_offs, by_lookup, one_sided
+from swarmdx.findings import STOP, WARNING, Finding, remedy
+from swarmdx.messages import Message, message, quoted
+from swarmdx.tables.text_columns import FEW_VALUES
+
+LEAK_SHARE = 0.92
+SUSPECT_SHARE = 0.85
+SEPARATION_SHARE = 0.97  # a measurement gets more room, since a cut-off can be placed to flatter it
+MAX_CODES = 30
+MAX_ROWS = 50_000
+
+
+class Outcomes(NamedTuple):
+    """The outcome, as the checks for leaks need it."""
+
+    column: str
+    classes: Sequence[str]
+    y: np.ndarray
+    cases: int | None  # the positive class, if there is one
+
+
+class _Sign(NamedTuple):
+    """How one column tells the outcome."""
+
+    code: str
+    how: Message
+    is_leak: bool  # otherwise only suspect
+
+
+def find_leaks(
+    features: dict[int, Profile], outcomes: Outcomes, patients: np.ndarray, allowed: Collection[int]
+) -> Iterator[Finding]:
+    """A question for each column that leaks, and a warning for each that is suspect or was vouched for."""
+    y = outcomes.y
+    # Tables are often sorted by class, which would break ties in the outcome's favour.
+    rows = np.random.default_rng(0).permutation(len(y))
+    rows = rows[: max(MAX_ROWS, 200 * len(y) // max(np.bincount(y).min(), 1))]
+    sample = Sample(
+        y[rows],
+        patients[rows],
+        len(outcomes.classes),
+        len(np.unique(patients[rows])) / len(rows),
+        len(features),
+    )
+    signs = {index: _examine(profile, rows, sample, outcomes) for index, profile in features.items()}
+    for index, sign in signs.items():
+        if sign and sign.is_leak and index not in allowed:
+            yield _question(features[index], sign)
+        elif sign and (sign.is_leak or sign.code != "one-sided"):
+            text = message(
+                "{how} The results hold only if this is known before the diagnosis, and played no part in making it.",
+                how=sign.how,
+            )
+            yield Finding("suspect-column", WARNING, text, features[index].column.name)
+
+
+def _question(profile: Profile, sign: _Sign) -> Finding:
+    name = profile.column.name
+    text = message(
+        "{how} The outcome leaks: a model would look excellent and fail on new patients.", how=sign.how
+    )
+    remedies = [
+        remedy(message("Leave it out, as it is known only with the outcome or after it."), drop=[name]),
+        remedy(message("It is a real measurement, made beforehand."), allow=[name]),
+    ]
+    if sign.code == "lookup" and profile.distinct > FEW_VALUES:
+        remedies.append(remedy(message("It is the patient's ID."), group=name))
+    return Finding(f"leak-{sign.code}", STOP, text, name, remedies=tuple(remedies))
+
+
+def _examine(profile: Profile, rows: np.ndarray, sample: Sample, outcomes: Outcomes) -> _Sign | None:
+    name, values, signs = quoted(profile.column.name), profile.values[rows], []
+    if (blank := np.isnan(values)).any():
+        signs += _by_blanks(name, blank, sample)
+        values, sample = values[~blank], replace(sample, y=sample.y[~blank], patients=sample.patients[~blank])
+    if blank.mean() <= 0.5:
+        codes = np.unique(values, return_inverse=True)[1]
+        signs += _by_values(profile, codes, sample)
+        if not any(sign.is_leak for sign in signs):
+            signs += _by_own_values(profile, codes, sample, outcomes)
+    return max(signs, key=lambda sign: (sign.is_leak, sign.code != "one-sided"), default=None)
+
+
+def _by_blanks(name: str, blank: np.ndarray, sample: Sample) -> Iterator[_Sign]:
+    """Whether being filled, or being blank, is usual in one class and all but unknown in the others."""
+    counts = sample.cross(blank.astype(np.intp))
+    side = one_sided(sample, counts)
+    tells = sample.errors_removed(counts.max(axis=1).sum()) >= SUSPECT_SHARE and sample.beyond_chance(counts)
+    if tells or (side and side[2] >= 0.5):
+        yield _Sign(
+            "blanks", message("{column} is blank or filled in according to the outcome.", column=name), True
+        )
+
+
+def _by_values(profile: Profile, codes: np.ndarray, sample: Sample) -> Iterator[_Sign]:
+    name, distinct, are_labels = quoted(profile.column.name), codes.max() + 1, not profile.is_number
+    if are_labels or distinct <= max(MAX_CODES, len(codes) / 4):
+        counts = sample.cross(codes)
+        right = by_lookup(sample, codes, counts)
+        share, never_mixed = sample.errors_removed(right), np.count_nonzero(counts) == distinct
+        if right == len(codes) and never_mixed and distinct == np.count_nonzero(sample.sizes):
+            yield _Sign("copy", message("{column} is a copy of the outcome.", column=name), True)
+        elif share >= SUSPECT_SHARE:
+            how = message(
+                "{column} gives the outcome in {share:.1%} of rows.", column=name, share=right / len(codes)
+            )
+            needed = LEAK_SHARE if are_labels or distinct <= MAX_CODES else SEPARATION_SHARE
+            yield _Sign("lookup", how, share >= needed or never_mixed)
+    if not are_labels and (share := by_cut_offs(sample, codes)) >= SUSPECT_SHARE:
+        if share >= SEPARATION_SHARE:
+            yield _Sign(
+                "separation", message("{column} separates the classes all but perfectly.", column=name), True
+            )
+        else:
+            yield _Sign("separation", message("{column} nearly separates the classes.", column=name), False)
+
+
+def _by_own_values(
+    profile: Profile, codes: np.ndarray, sample: Sample, outcomes: Outcomes
+) -> Iterator[_Sign]:
+    """Values that many of one class have and no one else: a stage, a cause of death, or any dose at all."""
+    if profile.is_number and codes.max() >= 5:
+        # The far end of a real scale is one-sided too. So only the commonest value is set against the rest.
+        sizes = np.bincount(codes)
+        if sizes.max() < 0.15 * len(codes):
+            return
+        codes = (codes != sizes.argmax()).astype(np.intp)
+    if (side := one_sided(sample, sample.cross(codes))) is None:
+        return
+    code, _, share, others = side
+    how = message(
+        "{column} has values that {share:.0%} of the rows in class {label} have, and {others:,} of the other {rows:,}.",
+        column=quoted(profile.column.name),
+        share=share,
+        label=quoted(outcomes.classes[code]),
+        others=others,
+        rows=len(codes) - sample.sizes[code],
+    )
+    if share == 1 and not others:
+        yield _Sign("own-class", how, True)
