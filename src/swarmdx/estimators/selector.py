@@ -50,6 +50,8 @@ class SwarmSelector(SupervisedSelector):
     best_fitness_ : float
     history_ : ndarray
         The lowest fitness after the initial population and after each iteration.
+    history_nfev_ : ndarray
+        The evaluations spent by each of those times.
     n_evaluations_ : int
     """
 
@@ -110,5 +112,6 @@ class SwarmSelector(SupervisedSelector):
         trials.publish(self, [{"mask": mask} for mask in trials.candidates])
         self.support_ = trials.candidates[trials.best]
         self.history_, self.n_evaluations_ = weight * np.array(search.history), search.nfev
+        self.history_nfev_ = np.array(search.history_nfev)
         self.best_fitness_ = float(self.history_[-1])
         return self

@@ -67,6 +67,8 @@ class SwarmSVC(ClassifierMixin, BaseEstimator):
         As in scikit-learn's searches, with one entry for each distinct candidate.
     history_ : ndarray
         The best score after the initial population and after each iteration.
+    history_nfev_ : ndarray
+        The evaluations spent by each of those times.
     n_evaluations_ : int
         Points asked for, repeats included.
     n_iter_ : int
@@ -147,6 +149,7 @@ class SwarmSVC(ClassifierMixin, BaseEstimator):
         params = space.describe(trials.candidates)
         trials.publish(self, params)
         self.history_, self.n_evaluations_ = -np.array(search.history), search.nfev
+        self.history_nfev_ = np.array(search.history_nfev)
         self.history_[-1] = self.best_score_
 
         best = trials.candidates[[trials.best]]
