@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from swarmdx.errors import InputError
-from swarmdx.model.methods import PUBLISHED
+from swarmdx.model.methods.published import PUBLISHED
 from swarmdx.papers.page import place
 from swarmdx.papers.paper import Claim
 from swarmdx.papers.reproduce import PAPERS, reproduce

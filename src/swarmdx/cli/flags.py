@@ -11,7 +11,7 @@ from swarmdx.settings import SECTIONS, Option, Settings
 
 # Where the names that an option takes are registered. The settings lie below these, and cannot list them.
 _REGISTRIES = {
-    "method": ("swarmdx.model.recipe", "METHODS"),
+    "method": ("swarmdx.model.registry", "METHODS"),
     "optimizer": ("swarmdx.optimize", "OPTIMIZERS"),
 }
 

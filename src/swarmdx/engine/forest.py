@@ -1,4 +1,4 @@
-"""Breiman's random forest on binned columns: Gini importances and class probabilities, with no trees kept.
+"""Breiman's random forest on binned columns: Gini importances, class probabilities and, if asked, the trees.
 
 Each tree takes a bootstrap sample, and each split is the best on sqrt(d) columns that vary in the node.
 """
@@ -9,14 +9,18 @@ import numpy as np
 
 from swarmdx.engine.compiler import compiled, inlined
 from swarmdx.engine.simd import lowest_bit
+from swarmdx.engine.trees import Nodes
 
 _BINS = 256
 _LEAF = 2**32 - 1
+_NO_EDGE = 1e110  # above any measurement
+_BUFFER_CELLS = 8_000_000  # for the nodes of the trees that are grown in one call
 
 
 class Forest(NamedTuple):
     importances: np.ndarray  # (trees, d): each tree's decrease in impurity, by column
     votes: np.ndarray  # (rows, classes): summed class shares from the trees that did not see the row
+    nodes: Nodes | None  # each leaf holds its class shares
 
 
 class _Tree(NamedTuple):
@@ -38,22 +42,49 @@ class _Scratch(NamedTuple):
     state: np.ndarray  # of the random generator
 
 
-def bin_columns(X: np.ndarray, training: int | None = None) -> np.ndarray:
-    """Codes (d, n) from 0 to 255 that keep each column's order, with edges from the first `training` rows."""
-    columns = np.array(X.T, dtype=np.float64, order="C")
-    codes = np.empty(columns.shape, np.uint8)
-    _encode(columns, np.sort(columns[:, :training], axis=1), np.empty(_BINS), codes)
+def bin_edges(X: np.ndarray, bins: int = _BINS) -> np.ndarray:
+    """For each column, the ascending cuts between at most `bins` bins, padded to a length of 256."""
+    edges = np.full((X.shape[1], _BINS), _NO_EDGE)
+    _find_edges(np.sort(np.array(X.T, dtype=np.float64, order="C"), axis=1), min(bins, _BINS), edges)
+    return edges
+
+
+def bin_rows(X: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """Codes (d, n): the number of each column's edges that lie below the value."""
+    if edges.shape != (X.shape[1], _BINS):
+        raise ValueError(f"X has {X.shape[1]} columns, but the edges have the shape {edges.shape}.")
+    codes = np.empty(X.shape[::-1], np.uint8)
+    _encode(np.array(X.T, dtype=np.float64, order="C"), edges, codes)
     return codes
 
 
+def bin_columns(X: np.ndarray, training: int | None = None) -> np.ndarray:
+    """Codes (d, n) from 0 to 255 that keep each column's order, with edges from the first `training` rows."""
+    return bin_rows(X, bin_edges(X[:training]))
+
+
 def grow_forest(
-    codes: np.ndarray, y: np.ndarray, trees: int, seed: int, max_depth: int | None = None
+    codes: np.ndarray,
+    y: np.ndarray,
+    trees: int,
+    seed: int,
+    max_depth: int | None = None,
+    *,
+    most_drawn: int | None = None,
+    keep: bool = False,
 ) -> Forest:
-    """Grow on the first len(y) binned rows; any further rows are new. More trees extend the same forest."""
-    n, classes, nodes = len(y), y.max() + 1, 2 * len(y) + 1
-    forest = Forest(np.zeros((trees, len(codes))), np.zeros((codes.shape[1], classes)))
+    """Grow on the first len(y) binned rows; any further rows are new. More trees extend the same forest.
+
+    A tree's bootstrap sample has at most `most_drawn` rows.
+    """
+    if codes.shape[1] < len(y):
+        raise ValueError(f"There are {len(y)} outcomes for {codes.shape[1]} rows.")
+    n, classes, drawn = len(y), y.max() + 1, min(most_drawn or len(y), len(y))
+    gains, votes = np.zeros((trees, len(codes))), np.zeros((codes.shape[1], classes))
+    at_once = min(max(_BUFFER_CELLS // (2 * drawn * (classes + 2)), 1), trees) if keep else trees
+    nodes = (2 * drawn + 1) * (at_once if keep else 1)
     column, cut, left = np.empty((3, nodes), np.uint32)
-    tree = _Tree(column, cut, left, np.empty((nodes, classes)), np.empty((nodes, 3), np.intp))
+    buffer = _Tree(column, cut, left, np.empty((nodes, classes)), np.empty((2 * drawn + 1, 3), np.intp))
     work = _Scratch(
         order=np.empty(n, np.uint32),
         drawn=np.empty(n),
@@ -64,8 +95,26 @@ def grow_forest(
         shuffled=np.arange(len(codes)),
         state=np.random.SeedSequence(seed).generate_state(1, np.uint64),
     )
-    _grow(np.ascontiguousarray(codes), y.astype(np.uint32), max_depth or n, tree, work, forest)
-    return forest
+    codes, y = np.ascontiguousarray(codes), y.astype(np.uint32)
+    sizes, kept = np.zeros(trees, np.intp), []
+    for first in range(0, trees, at_once):
+        batch = slice(first, first + at_once)
+        _grow(codes, y, drawn, max_depth or n, keep, buffer, work, gains[batch], sizes[batch], votes)
+        if keep:
+            used = slice(sizes[batch].sum())
+            leaves = buffer.shares[used][column[used] == _LEAF]
+            kept.append((*(each[used].astype(np.intp) for each in (column, cut, left)), leaves))
+    return Forest(
+        gains, votes, _as_nodes(sizes, *map(np.concatenate, zip(*kept, strict=True))) if keep else None
+    )
+
+
+def _as_nodes(
+    sizes: np.ndarray, column: np.ndarray, cut: np.ndarray, left: np.ndarray, leaves: np.ndarray
+) -> Nodes:
+    roots, is_leaf = sizes.cumsum() - sizes, column == _LEAF
+    left = np.where(is_leaf, is_leaf.cumsum() - 1, left + roots.repeat(sizes))
+    return Nodes(roots, np.where(is_leaf, -1, column), np.where(is_leaf, 0, cut), left, leaves)
 
 
 def importances(forest: Forest) -> np.ndarray:
@@ -76,25 +125,29 @@ def importances(forest: Forest) -> np.ndarray:
 
 
 @compiled
-def _encode(columns: np.ndarray, ordered: np.ndarray, edges: np.ndarray, codes: np.ndarray) -> None:
+def _find_edges(ordered: np.ndarray, bins: int, edges: np.ndarray) -> None:
     n = ordered.shape[1]
-    for column in range(len(columns)):
+    for column in range(len(ordered)):
         distinct = 1
         for row in range(1, n):
             distinct += ordered[column, row] > ordered[column, row - 1]
         # Edges follow both the rows and the distinct values, so that a thin tail keeps some detail.
-        edges[:] = np.inf
         count = seen = 0
         for row in range(1, n):
             if ordered[column, row] > ordered[column, row - 1]:
                 seen += 1
-                if distinct <= _BINS or (row / n + seen / distinct) * (_BINS / 2) >= count + 1:
-                    edges[count] = ordered[column, row] / 2 + ordered[column, row - 1] / 2
+                if distinct <= bins or (row / n + seen / distinct) * (bins / 2) >= count + 1:
+                    edges[column, count] = ordered[column, row] / 2 + ordered[column, row - 1] / 2
                     count += 1
+
+
+@compiled
+def _encode(columns: np.ndarray, edges: np.ndarray, codes: np.ndarray) -> None:
+    for column in range(len(columns)):
         for row in range(columns.shape[1]):
             code, stride = 0, _BINS // 2
             while stride:
-                code += stride * (edges[code + stride - 1] < columns[column, row])
+                code += stride * (edges[column, code + stride - 1] < columns[column, row])
                 stride //= 2
             codes[column, row] = code
 
@@ -108,15 +161,27 @@ def _below(state: np.ndarray, limit: int) -> int:
 
 @compiled
 def _grow(
-    codes: np.ndarray, y: np.ndarray, max_depth: int, tree: _Tree, work: _Scratch, forest: Forest
+    codes: np.ndarray,
+    y: np.ndarray,
+    drawn: int,
+    max_depth: int,
+    keep: bool,
+    buffer: _Tree,
+    work: _Scratch,
+    gains: np.ndarray,
+    sizes: np.ndarray,
+    votes: np.ndarray,
 ) -> None:
-    n = len(y)
-    column, cut, left, shares, _ = tree
-    for number in range(len(forest.importances)):
+    n, start = len(y), 0
+    for number in range(len(gains)):
         work.drawn[:] = 0.0
-        for _ in range(n):
+        for _ in range(drawn):
             work.drawn[_below(work.state, n)] += 1.0
-        _grow_tree(codes, y, max_depth, tree, work, forest.importances[number])
+        column, cut, left = buffer.column[start:], buffer.cut[start:], buffer.left[start:]
+        shares = buffer.shares[start:]
+        tree = _Tree(column, cut, left, shares, buffer.span)
+        sizes[number] = _grow_tree(codes, y, max_depth, tree, work, gains[number])
+        start += sizes[number] * keep
         for row in range(codes.shape[1]):
             if row < n and work.drawn[row] > 0:
                 continue
@@ -124,13 +189,14 @@ def _grow(
             while column[node] != _LEAF:
                 node = np.uint32(left[node] + (codes[column[node], row] > cut[node]))
             for label in range(shares.shape[1]):
-                forest.votes[row, label] += shares[node, label]
+                votes[row, label] += shares[node, label]
 
 
 @inlined
 def _grow_tree(
     codes: np.ndarray, y: np.ndarray, max_depth: int, tree: _Tree, work: _Scratch, gains: np.ndarray
-) -> None:
+) -> int:
+    """Return its number of nodes."""
     column, cut, left, shares, span = tree
     order, drawn, totals = work.order, work.drawn, work.totals
     size = 0
@@ -167,6 +233,7 @@ def _grow_tree(
         span[nodes, 0], span[nodes, 1], span[nodes, 2] = start, start + middle, depth + 1
         span[nodes + 1, 0], span[nodes + 1, 1], span[nodes + 1, 2] = start + middle, end, depth + 1
         nodes += 2
+    return nodes
 
 
 @inlined

@@ -1,12 +1,10 @@
-"""Fitted classifiers as plain arrays. Each scores every pair of classes; positive favours the second."""
+"""A fitted SVM as plain arrays. It scores every pair of classes; positive favours the second."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from swarmdx.engine.decisions import kernel_sums
-from swarmdx.engine.neighbours import neighbour_votes
-from swarmdx.engine.pairs import pair_margins
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,18 +19,3 @@ class SupportVectorMachine:
 
     def scores(self, X: np.ndarray) -> np.ndarray:
         return kernel_sums(self.vectors, self.coefficients, self.gamma, self.manhattan, X) + self.intercepts
-
-
-@dataclass(frozen=True, eq=False)
-class NeighbourMachine:
-    """The k nearest of the stored rows vote."""
-
-    vectors: np.ndarray  # (rows, d)
-    labels: np.ndarray  # (rows,)
-    k: int
-
-    def scores(self, X: np.ndarray) -> np.ndarray:
-        return pair_margins(neighbour_votes(self.vectors, self.labels, self.k, X))
-
-
-Machine = SupportVectorMachine | NeighbourMachine

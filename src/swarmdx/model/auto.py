@@ -9,11 +9,17 @@ from swarmdx.engine.svm import fit_svm
 from swarmdx.estimators.splits import subsample
 from swarmdx.estimators.svc import SwarmSVC
 from swarmdx.estimators.svm_space import RELATIVE_GAMMA, column_spreads, untuned_gamma
-from swarmdx.model.fitted import Member
-from swarmdx.model.recipe import Recipe
+from swarmdx.messages import message
+from swarmdx.model.calibration import PLATT_STEP, calibrate
+from swarmdx.model.learners import SupportVectors
+from swarmdx.model.methods.base import Fit, Method, trace_of
+from swarmdx.model.record import SearchTrace, Step
 from swarmdx.model.relevance import MOST_FEATURES, weigh_columns
-from swarmdx.model.scaling import Scaler, Scalings
-from swarmdx.model.tuning import Lesson, SearchTrace, Tuned, optimizer_name, trace_of
+from swarmdx.model.risk import Member
+from swarmdx.model.scaler import Scaler
+from swarmdx.model.scaling import Scalings
+from swarmdx.model.training_set import TrainingSet
+from swarmdx.optimize import optimizer_label
 
 _OPTIMIZER, _POPULATION, _ITERATIONS, _FOLDS = "pso", 8, 4, 5
 
@@ -41,14 +47,15 @@ VIEWS = (
 )
 
 
-def tune(lesson: Lesson) -> Tuned:
+def _fit(whole: TrainingSet) -> Fit:
     """Search C and gamma for each view. Every later fit learns screening, weights and scalings anew."""
-    searched = lesson.on(subsample(lesson.y, lesson.search_rows, np.random.default_rng(lesson.seed)))
+    data = whole.learning_set()
+    searched = data.subset(subsample(data.y, data.search_rows, np.random.default_rng(data.seed)))
     splits, settings = searched.splits(_FOLDS), {}
     searches: list[SearchTrace] = []
-    for view, _, _, X, gamma in _look(searched):
+    for view, _, _, X, gamma in _views(searched):
         search = SwarmSVC(
-            lesson.recipe.optimizer or _OPTIMIZER,
+            data.settings.optimizer or _OPTIMIZER,
             population=_POPULATION,
             iterations=_ITERATIONS,
             C_range=view.C_range,
@@ -57,31 +64,41 @@ def tune(lesson: Lesson) -> Tuned:
             scoring="neg_brier_score",
             class_weight="balanced",
             cv=splits,
-            n_jobs=lesson.n_jobs,
-            random_state=np.random.default_rng([lesson.seed, len(searches)]),
+            n_jobs=data.n_jobs,
+            random_state=np.random.default_rng([data.seed, len(searches)]),
         )
-        best = search.set_params(**lesson.recipe.budget(len(VIEWS))).fit(X, searched.y).best_params_
+        best = search.set_params(**data.budget(len(VIEWS))).fit(X, searched.y).best_params_
         settings[view] = best["C"], best["gamma"] / gamma
         searches.append(trace_of(view.name, search))
 
-    def fit(lesson: Lesson) -> tuple[Member, ...]:
+    def fit(data: TrainingSet) -> tuple[Member, ...]:
         members = []
-        for view, columns, scaler, X, gamma in _look(lesson):
+        for view, columns, scaler, X, gamma in _views(data):
             C, relative_gamma = settings[view]
             machine = fit_svm(
-                X, lesson.y, C, relative_gamma * gamma,
+                X, data.y, C, relative_gamma * gamma,
                 class_weight="balanced", manhattan=view.kernel == "laplacian",
             )  # fmt: skip
-            members.append(Member(columns, scaler, machine, np.ones(1)))
+            members.append(Member(columns, scaler, SupportVectors.of(machine)))
         return tuple(members)
 
-    return Tuned(fit, searches)
+    text = message(
+        "The model was a committee of {members} class-weighted support vector machines, each tuned by the "
+        "{optimizer} optimiser.",
+        members=len(VIEWS),
+        optimizer=optimizer_label(data.settings.optimizer or _OPTIMIZER),
+    )
+    steps, selected = (
+        (Step("learner", text), PLATT_STEP),
+        data.must_select or data.features.max() >= MOST_FEATURES,
+    )
+    return Fit(*calibrate(whole, fit), steps, tuple(searches), True, bool(selected), True)
 
 
-def _look(lesson: Lesson) -> Iterator[tuple[View, np.ndarray, Scaler, np.ndarray, float]]:
+def _views(data: TrainingSet) -> Iterator[tuple[View, np.ndarray, Scaler, np.ndarray, float]]:
     """For each view: its columns, their scaler, the rows as it sees them, and the untuned gamma there."""
-    columns, importances = weigh_columns(lesson)
-    X = lesson.X[:, columns]
+    columns, importances = weigh_columns(data)
+    X = data.X[:, columns]
     scalings = Scalings(X)
     for view in VIEWS:
         scaler = getattr(scalings, view.scaling).weighted(importances**view.power)
@@ -95,20 +112,9 @@ def _look(lesson: Lesson) -> Iterator[tuple[View, np.ndarray, Scaler, np.ndarray
         )
 
 
-def describe(recipe: Recipe, n_features: int) -> str:
-    """The method, as sentences for a paper."""
-    sentences = ["Columns with frequent blanks also got a missing-value indicator."]
-    if n_features > MOST_FEATURES:
-        sentences.append(f"The {MOST_FEATURES} features that best separated the class means were kept.")
-    if recipe.max_features:
-        sentences.append("The panel was built by forward selection.")
-    evaluations = recipe.budget(len(VIEWS)).get("max_evaluations", _POPULATION * (_ITERATIONS + 1))
-    optimizer = optimizer_name(recipe.optimizer or _OPTIMIZER)
-    sentences.append(
-        f"The model was a committee of {len(VIEWS)} class-weighted support vector machines with RBF or "
-        "Laplacian kernels, on log-scaled, trimmed, standardised or ranked columns weighted by random-forest "
-        f"importance. Each member's C and gamma were chosen by the {optimizer} optimiser "
-        f"({evaluations} evaluations) on the {_FOLDS}-fold cross-validated Brier score, and members "
-        "were weighted by their out-of-fold Brier scores."
-    )
-    return " ".join(sentences)
+class Auto(Method):
+    def fit(self, data: TrainingSet) -> Fit:
+        return _fit(data)
+
+
+METHOD = Auto()

@@ -2,16 +2,20 @@
 
 import numpy as np
 
-from swarmdx.tables import Schema
-from swarmdx.tables.schema import NUMBER
+from swarmdx.model.privacy import pooled
+from swarmdx.tables.schema import NUMBER, Schema
 
 _ROWS = 32
+_MOST_ROWS = 20_000
 
 
-def synthetic_background(X: np.ndarray, schema: Schema, rng: np.random.Generator) -> np.ndarray:
+def synthetic_background(
+    X: np.ndarray, schema: Schema, patients: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
     """Each column's quantiles and share of blanks, shuffled separately so that no row is a patient."""
-    ordered = np.sort(X, axis=0)
-    places = (np.arange(_ROWS) + 0.5) * len(X) / _ROWS
-    below, above = (ordered[(places + shift).astype(np.intp).clip(0, len(X) - 1)] for shift in (-0.5, 0.5))
-    numeric = np.array([column.kind == NUMBER for column in schema.columns])
-    return rng.permuted(np.where(numeric, below / 2 + above / 2, below), axis=0)
+    sample = slice(None, None, len(X) // _MOST_ROWS + 1)
+    X = X[sample]
+    is_number = np.array([column.kind == NUMBER for column in schema.columns])
+    is_measured = is_number & ((X != 0) & (X != 1) & ~np.isnan(X)).any(axis=0)
+    ordered = np.sort(np.where(is_measured, pooled(X, patients[sample]), X), axis=0)
+    return rng.permuted(ordered[((np.arange(_ROWS) + 0.5) * len(X) / _ROWS).astype(np.intp)], axis=0)

@@ -10,12 +10,14 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from swarmdx.errors import InputError
-from swarmdx.model.recipe import Recipe
-from swarmdx.model.training import train
+from swarmdx.model.registry import check_method
+from swarmdx.model.training import Trainer
 from swarmdx.optimize.checks import as_generator
+from swarmdx.settings import ModelSettings
 from swarmdx.tables import Dataset, TableOptions, load_dataset
 
 MIN_CLASS_ROWS = 3  # so that calibration still has both classes to learn from with a row held out
+_MODEL_OPTIONS = ("method", "optimizer", "max_features", "undersample", "sensitivity")
 
 
 class DiagnosisClassifier(ClassifierMixin, BaseEstimator):
@@ -107,17 +109,28 @@ class DiagnosisClassifier(ClassifierMixin, BaseEstimator):
             raise InputError("y contains NaN or None. Leave out the rows that have no outcome.")
         check_classification_targets(y)
         dataset = self._audit(table, y, groups, refuse_leaks=isinstance(X, pd.DataFrame))
-        recipe = Recipe(
-            self.method, self.optimizer, self.max_features, dataset.keep, self.undersample, self.sensitivity
-        )
+        check_method(self.method, to_save=True)
+        settings = ModelSettings(**{name: getattr(self, name) for name in _MODEL_OPTIONS})
         seed = int(as_generator(self.random_state).integers(2**31))
-        trained = train(
-            dataset.X, dataset.y, dataset.groups, dataset.schema, dataset.classes, recipe, seed, self.n_jobs
+        trainer = Trainer(
+            dataset.X,
+            dataset.y,
+            dataset.schema,
+            dataset.classes,
+            settings,
+            seed,
+            groups=dataset.groups,
+            keep=dataset.keep,
+            n_jobs=self.n_jobs,
         )
+        trained = trainer.train()
 
-        self.model_ = trained.model.at_prevalence(self.prevalence)
+        self.model_ = trainer.model(trained).at_prevalence(self.prevalence)
         self.threshold_ = self.model_.threshold
-        self.left_out_, self.warnings_ = dataset.left_out, dataset.warnings + trained.notes
+        self.left_out_, self.warnings_ = (
+            dataset.left_out,
+            dataset.warnings + [each.python_text() for each in trained.record.findings],
+        )
         self._labels = _own_labels(dataset, y)
         self.classes_ = np.sort(self._labels)
         return self

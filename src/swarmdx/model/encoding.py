@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from swarmdx.tables import Schema
-from swarmdx.tables.schema import NUMBER
+from swarmdx.model.checks import check_indices, check_numbers
+from swarmdx.tables.schema import NUMBER, Schema
 
 VALUE, IS_BLANK = -1, -2
 # A blank gets a column of its own when at least this many training rows, and this share of them, have it.
@@ -29,6 +29,17 @@ class Encoder:
         encoded[:, marks] = encoded[:, marks] == self.roles[marks]
         np.copyto(encoded, self.fills, where=blank)
         return encoded.clip(-1e100, 1e100, out=encoded)
+
+    @property
+    def features(self) -> np.ndarray:
+        """For each output column, a number from 0 upwards that one input's columns share."""
+        starts_feature = np.diff(self.sources, prepend=-1) != 0
+        return starts_feature.cumsum() - 1
+
+    def check(self, columns: int) -> None:
+        check_indices(self.sources, columns)
+        check_indices(self.roles, 2**31, len(self.sources), lowest=IS_BLANK)
+        check_numbers(self.fills, len(self.sources))
 
 
 def fit_encoder(X: np.ndarray, schema: Schema, *, flag_blanks: bool) -> Encoder:

@@ -4,74 +4,107 @@ A measurement is "left out" by putting a background patient's value in its place
 risk of the background, and a patient's contributions add up to the distance from it.
 """
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from math import comb
 
 import numpy as np
 
-Risk = Callable[[np.ndarray], np.ndarray]
+from swarmdx.model.risk import RiskFunction
 
 MAX_EXACT_FEATURES = 9
-SAMPLED_ROWS = 4096  # model evaluations spent on a patient when there are more features than that
-CELLS_AT_ONCE = 2_000_000
+MAX_REGRESSION_FEATURES = 400
+COALITIONS = 384  # beyond the exact limit; a wide model gets more
+CELLS_AT_ONCE = 4_000_000
+_WALK_STEPS = 8000
+
+# Coalitions as masks (coalitions, features), and the weight of each one's risk in each feature's value.
+# The empty and the full coalition are left out: they give every feature an equal part of the whole distance.
+Plan = tuple[np.ndarray, np.ndarray]
+Shift = Callable[[np.ndarray], np.ndarray]  # carries probabilities to another prevalence
 
 
-def contributions(risk: Risk, X: np.ndarray, background: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The baseline, and each feature's share of every row's distance from it.
+def contributions(
+    function: RiskFunction, X: np.ndarray, background: np.ndarray, shift: Shift = np.asarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The baseline (classes,), and each feature's part (rows, features, classes) in the distance from it.
 
-    `risk` maps rows to shape (n,) or (n, k); the shares then have shape (n, p) or (n, p, k). They are exact
-    up to `MAX_EXACT_FEATURES`. Every row is explained alone and by the same plan, so its answer does not
-    depend on the rows beside it.
+    They are exact up to `MAX_EXACT_FEATURES`. Every row is explained by the same coalitions, so its answer
+    does not depend on the rows beside it.
     """
-    baseline = risk(background).mean(axis=0)
-    features = X.shape[1]
-    if features <= MAX_EXACT_FEATURES:
-        explain = partial(_exact, *_coalitions(features))
-    else:
-        explain = partial(_sampled, _orders(features, len(background)))
-    shares = np.array([explain(risk, row, background) for row in X])
-    return baseline, shares.reshape(*X.shape, *baseline.shape)
+    baseline, features = shift(function.probabilities(background)).mean(axis=0), X.shape[1]
+    distances, parts = (
+        shift(function.probabilities(X)) - baseline,
+        np.zeros((len(X), features, len(baseline))),
+    )
+    if features > MAX_REGRESSION_FEATURES and len(X):
+        orders = _walks(features)
+        for order in orders:
+            parts[:, order] += np.diff(_risks_along(order, function, X, background, shift), axis=1) / len(
+                orders
+            )
+    elif features > 1 and len(X):
+        masks, weights = (_all_coalitions if features <= MAX_EXACT_FEATURES else _regression)(features)
+        for rows, risks in _mean_risks(function, X, background, shift, masks):
+            beyond_even = risks - baseline - masks.mean(axis=1)[:, None, None] * distances[rows]
+            parts[rows] = np.tensordot(weights, beyond_even, 1).transpose(1, 0, 2)
+    return baseline, parts + (distances - parts.sum(axis=1))[:, None] / features
 
 
-def _coalitions(features: int) -> tuple[np.ndarray, np.ndarray]:
-    """Every subset of the features, and the weight of its risk in each feature's Shapley value."""
-    members = (np.arange(2**features)[:, None] >> np.arange(features) & 1).astype(bool)
+def _mean_risks(
+    function: RiskFunction, X: np.ndarray, background: np.ndarray, shift: Shift, masks: np.ndarray
+) -> Iterator[tuple[slice, np.ndarray]]:
+    """For one batch of rows after another, each coalition's mean risks (masks, rows, classes)."""
+    outputs = function.members[0].scores(function.encoder.transform(background[:1])).shape[1]
+    evenly = np.full(len(background), 1 / len(background))
+    at_once = max(CELLS_AT_ONCE // (max(len(masks) * len(background), X.shape[1]) * outputs), 1)
+    for first in range(0, len(X), at_once):
+        rows = slice(first, first + at_once)
+        scores = function.mixed_scores(X[rows], background, masks)
+        risks = (shift(function.link.probabilities(each.reshape(-1, outputs))) for each in scores)
+        yield rows, np.array([evenly @ each.reshape(*scores.shape[1:3], -1) for each in risks])
+
+
+@lru_cache(1)
+def _all_coalitions(features: int) -> Plan:
+    masks = (np.arange(1, 2**features - 1)[:, None] >> np.arange(features) & 1).astype(bool)
     by_others = np.array([1 / (features * comb(features - 1, size)) for size in range(features)])
-    others = members.sum(axis=1, keepdims=True) - members
-    return members, (np.where(members, 1, -1) * by_others[others]).T
+    others = masks.sum(axis=1, keepdims=True) - masks
+    return masks, (np.where(masks, 1, -1) * by_others[others]).T
 
 
-def _exact(
-    members: np.ndarray, weights: np.ndarray, risk: Risk, row: np.ndarray, background: np.ndarray
-) -> np.ndarray:
-    mixed = np.where(members[:, None, :], row, background)
-    risks = risk(mixed.reshape(-1, len(row))).reshape(len(members), len(background), -1)
-    return weights @ risks.mean(axis=1)
+@lru_cache(1)
+def _regression(features: int) -> Plan:
+    """Shapley values are a weighted least-squares fit to the coalitions' risks (Lundberg and Lee 2017).
 
-
-def _orders(features: int, backgrounds: int) -> np.ndarray:
-    """For each walk from a background row to the patient, the step at which each feature changes.
-
-    Every background row gets as many walks, which makes the shares add up. Every walk is also taken in
-    reverse, which makes them exact where features interact only in pairs.
+    Each coalition comes with its complement, which makes the fit exact where features interact only in pairs.
+    Every feature stands alone once; the other sizes are spread evenly.
     """
-    rounds = max(1, SAMPLED_ROWS // (2 * backgrounds * features))
-    steps = np.random.default_rng(0).permuted(np.tile(np.arange(features), (rounds * backgrounds, 1)), axis=1)
-    return np.concatenate([steps, features - 1 - steps])
+    rng, pairs = np.random.default_rng(0), max(COALITIONS // 2, 4 * features) - features
+    middle = np.minimum(np.linspace(2, features - 1, pairs, endpoint=False).astype(int), features - 2)
+    drawn = rng.permuted(np.arange(features) < middle[:, None], axis=1)
+    masks = np.vstack([np.eye(features, dtype=bool), drawn])
+    masks = np.vstack([masks, ~masks])
+    sizes = masks.sum(axis=1)
+    kernel = 1 / (sizes * (features - sizes) * np.bincount(sizes)[sizes])
+    design = masks - masks.mean(axis=1, keepdims=True)
+    # Adding a constant fixes the one direction that the design leaves open, and changes no other.
+    return masks, np.linalg.solve(design.T * kernel @ design + 1, design.T * kernel)
 
 
-def _sampled(orders: np.ndarray, risk: Risk, row: np.ndarray, background: np.ndarray) -> np.ndarray:
-    walks, features = orders.shape
-    starts = background[np.arange(walks) % len(background)]
-    # A step that swaps in an equal value, as most yes/no answers do, needs no evaluation.
-    is_new = np.ones((walks, features + 1), dtype=bool)
-    np.put_along_axis(is_new, orders + 1, starts != row, axis=1)
-    walk, step = is_new.nonzero()
-    at_once = max(1, CELLS_AT_ONCE // features)
-    parts = []
-    for first in range(0, len(walk), at_once):
-        these, reached = walk[first : first + at_once], step[first : first + at_once, None]
-        parts.append(risk(np.where(orders[these] < reached, row, starts[these])))
-    risks = np.concatenate(parts)[is_new.cumsum() - 1].reshape(walks, features + 1, -1)
-    return np.take_along_axis(np.diff(risks, axis=1), orders[:, :, None], axis=1).mean(axis=0)
+def _walks(features: int) -> np.ndarray:
+    """Random orders in which to change a background row into the patient, each also in reverse."""
+    orders = np.tile(np.arange(features), (max(_WALK_STEPS // features, 1), 1))
+    orders = np.random.default_rng(0).permuted(orders, axis=1)
+    return np.vstack([orders, orders[:, ::-1]])
+
+
+def _risks_along(
+    order: np.ndarray, function: RiskFunction, X: np.ndarray, background: np.ndarray, shift: Shift
+) -> np.ndarray:
+    """(rows, steps + 1, classes): the mean risks as one feature after another takes the patient's value."""
+    steps, parts = np.argsort(order), []
+    for reached in np.array_split(np.arange(len(order) + 1), len(order) ** 2 // CELLS_AT_ONCE + 1):
+        batches = _mean_risks(function, X, background, shift, steps < reached[:, None])
+        parts.append(np.concatenate([risks for _, risks in batches], axis=1))
+    return np.concatenate(parts).transpose(1, 0, 2)

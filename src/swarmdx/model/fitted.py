@@ -1,56 +1,54 @@
 """A trained model: plain arrays, and all that turns a patient's measurements into a risk."""
 
 import re
+import warnings
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
+import msgspec
 import numpy as np
-import pandas as pd
 
-from swarmdx.engine.machines import Machine
-from swarmdx.engine.pairs import pair_probabilities
-from swarmdx.errors import InputError
-from swarmdx.model.encoding import Encoder
+from swarmdx.audit.new_cohort import read_patients
+from swarmdx.errors import DataWarning, InputError
+from swarmdx.files import write_atomic
+from swarmdx.findings import STOP, WARNING, Finding
+from swarmdx.messages import Message, listing, message, plural, printable
+from swarmdx.model.archive import archive_bytes
+from swarmdx.model.checks import check_numbers, require
+from swarmdx.model.coverage import Coverage
 from swarmdx.model.explain import contributions
-from swarmdx.model.scaling import Scaler
+from swarmdx.model.odds_ratios import OddsRatios
+from swarmdx.model.risk import RiskFunction
+from swarmdx.model.summaries import Profile, StudySummary
+from swarmdx.model.threshold import decide
 from swarmdx.stats.prevalence import check_prevalence, shift_risk
-from swarmdx.tables import Schema, read_patients
+from swarmdx.tables.schema import Schema
 
-_BATCH_CELLS = 500_000
-
-
-@dataclass(frozen=True, eq=False)
-class Member:
-    """One voter of a committee."""
-
-    columns: np.ndarray  # of the encoded table
-    scaler: Scaler
-    machine: Machine
-    weights: np.ndarray  # of its score for each pair of classes
-
-    def scores(self, encoded: np.ndarray) -> np.ndarray:
-        """Its weighted vote on each pair of classes, (rows, pairs)."""
-        return self.machine.scores(self.scaler.transform(encoded.take(self.columns, axis=1))) * self.weights
+if TYPE_CHECKING:
+    import pandas as pd
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Model:
-    """A diagnostic model. `predict`, `predict_proba` and `explain` take a DataFrame or a table's path."""
+    """A diagnostic model. `predict`, `predict_proba` and `explain` take a DataFrame or a table's path.
+
+    They give a `DataWarning` for each column that is unlike the training table's. A patient of whom too
+    little is known gets no risk: NaN, or None for the label.
+    """
 
     schema: Schema
     classes: tuple[str, ...]  # with two, the positive one is second
     method: str
-    encoder: Encoder
-    members: tuple[Member, ...]
-    sigmoids: np.ndarray  # (pairs, 2): from the committee's scores to risks at the training prevalence
-    sharpness: float  # with several classes, the power to which their probabilities are raised
+    function: RiskFunction
     training_threshold: float | None  # None with several classes
     training_shares: tuple[float, ...]
     background: np.ndarray
+    coverage: Coverage
+    profile: Profile
+    odds_ratios: OddsRatios | None = None
     prevalence: float | None = None
-    metrics: dict[str, Any] = field(default_factory=dict)
-    profile: dict[str, Any] = field(default_factory=dict)
+    study: StudySummary | None = None
     versions: dict[str, str] = field(default_factory=dict)
 
     def __repr__(self) -> str:
@@ -72,6 +70,16 @@ class Model:
         return np.array(self.classes, dtype=object).astype(np.int64 if whole else object)
 
     @property
+    def metrics(self) -> dict[str, Any]:
+        """Each measure's `value`, `low` and `high` in the model's own validation."""
+        return msgspec.to_builtins(self.study.metrics) if self.study else {}
+
+    @property
+    def holds_rows(self) -> bool:
+        """Whether single patients' values are in the model, so that it is as private as the table."""
+        return any(member.learner.holds_rows for member in self.function.members)
+
+    @property
     def training_prevalence(self) -> float:
         """The share of the training rows that were cases."""
         return self.training_shares[1]
@@ -82,65 +90,90 @@ class Model:
         return None if self.training_threshold is None else float(self._shifted(self.training_threshold))
 
     @property
-    def prevalence_note(self) -> str:
+    def odds_shift(self) -> float:
+        """What `prevalence` multiplies the odds by."""
+        risk = float(self._shifted(0.5))
+        return risk / (1 - risk)
+
+    @property
+    def prevalence_note(self) -> Message:
         """The sentence that goes with every display of a probability."""
         if len(self.classes) > 2:
             shares = zip(self.classes, self.training_shares, strict=True)
-            mix = ", ".join(f"{label} {_percent(share)}" for label, share in shares)
-            return f"Probabilities hold for the training sample's mix of classes: {mix}."
-        sample = f"{_percent(self.training_prevalence)} of the training sample were cases"
+            mix = [f"{printable(label)} {_percent(share)}" for label, share in shares]
+            return message("Probabilities hold for the training sample's mix of classes: {mix}.", mix=mix)
         if self.prevalence is None:
-            return f"Probabilities hold where the condition is as common as in training: {sample}."
-        return f"Probabilities are shifted to a prevalence of {_percent(self.prevalence)}; {sample}."
+            return message(
+                "Probabilities hold where the condition is as common as in training: {share} of the training "
+                "sample were cases.",
+                share=_percent(self.training_prevalence),
+            )
+        return message(
+            "Probabilities are shifted to a prevalence of {prevalence}; {share} of the training sample "
+            "were cases.",
+            prevalence=_percent(self.prevalence),
+            share=_percent(self.training_prevalence),
+        )
 
     def at_prevalence(self, prevalence: float | None) -> Self:
         """The model where this share are cases. Risks and threshold move together, so no label changes."""
         if prevalence is None:
             return self
         if len(self.classes) > 2:
-            raise InputError("--prevalence needs a model with two classes. Leave it out.")
+            cause = message("{--prevalence} needs a model with two classes. Leave it out.")
+            raise InputError(Finding("needs-two-classes", STOP, cause, values=("prevalence",)))
         check_prevalence(prevalence)
         return replace(self, prevalence=float(prevalence))
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
         """(rows, classes), from an array of the schema's columns: categories as codes, blanks as NaN."""
-        size = max(_BATCH_CELLS // len(self.encoder.sources), 1)
-        batches = (
-            self.encoder.transform(X[start : start + size]) for start in range(0, max(len(X), 1), size)
-        )
-        scores = [np.sum([member.scores(rows) for member in self.members], axis=0) for rows in batches]
-        probabilities = pair_probabilities(np.concatenate(scores), self.sigmoids, self.sharpness)
-        if self.prevalence is None:
-            return probabilities
-        risks = self._shifted(probabilities[:, 1])
-        return np.column_stack([1 - risks, risks])
+        if X.ndim != 2 or X.shape[1] != len(self.schema.columns):
+            raise ValueError(
+                f"The model takes {len(self.schema.columns)} columns, but X has the shape {X.shape}."
+            )
+        return self._at_prevalence(self.function.probabilities(X.astype(float, copy=False)))
 
     def decide(self, probabilities: np.ndarray) -> np.ndarray:
         """Class codes: by the threshold, or the likeliest of several classes."""
         return decide(probabilities, self.threshold)
 
+    def too_little_known(self, X: np.ndarray) -> np.ndarray:
+        """For each row, whether so much is blank that it should get no risk."""
+        return self.coverage.too_little_known(X)
+
+    def worth_adding(self, row: np.ndarray) -> list[str]:
+        """One row's blank columns, the most useful first."""
+        ranked, names = np.argsort(-self.coverage.weights, kind="stable"), self.features
+        return [names[index] for index in ranked if np.isnan(row[index])]
+
     def predict_proba(self, table: Any) -> np.ndarray:
         """One column for each of `classes_`."""
-        return self.probabilities(read_patients(table, self.schema).X)
+        X, withheld = self._read(table)
+        return np.where(withheld[:, None], np.nan, self.probabilities(X))
 
     def predict(self, table: Any) -> np.ndarray:
-        return self.classes_[self.decide(self.predict_proba(table))]
+        """One of `classes_` for each row."""
+        X, withheld = self._read(table)
+        labels = self.classes_[self.decide(self.probabilities(X))]
+        return np.where(withheld, np.array(None), labels) if withheld.any() else labels
 
-    def explain(self, table: Any) -> pd.DataFrame:
+    def explain(self, table: Any) -> "pd.DataFrame":
         """How much each measurement moved each row's risk. With the column `baseline` they sum to it.
 
         The risk is the positive class's or, among several classes, that of the row's predicted class.
         """
-        X = read_patients(table, self.schema).X
-        baselines, shares = self.contributions(X, self.decide(self.probabilities(X)))
+        import pandas as pd
+
+        X, withheld = self._read(table)
+        parts = np.column_stack(self.contributions(X, self.decide(self.probabilities(X))))
         index = table.index if isinstance(table, pd.DataFrame) else None
-        return pd.DataFrame(np.column_stack([baselines, shares]), index, ["baseline", *self.features])
+        return pd.DataFrame(np.where(withheld[:, None], np.nan, parts), index, ["baseline", *self.features])
 
     def contributions(self, X: np.ndarray, predictions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """`explain` for an array: each row's baseline, and its (rows, features) shares."""
+        """`explain` for an array: each row's baseline, and its (rows, features) contributions."""
         explained = self.explained(predictions)
-        baselines, shares = contributions(self.probabilities, X, self.background)
-        return baselines[explained], shares[np.arange(len(X)), :, explained]
+        baselines, parts = contributions(self.function, X, self.background, self._at_prevalence)
+        return baselines[explained], parts[np.arange(len(X)), :, explained]
 
     def explained(self, predictions: np.ndarray) -> np.ndarray:
         """The class whose risk is explained for each row."""
@@ -148,20 +181,53 @@ class Model:
 
     def save(self, path: str | Path) -> None:
         """Write the model file, which only its owner can read."""
-        from swarmdx.model.storage import save_model  # storage needs this class
+        write_atomic(Path(path), archive_bytes(self), private=True)
 
-        save_model(self, Path(path))
+    def check(self) -> None:
+        """Raise ValueError unless the parts fit together, so that the model can predict."""
+        classes, columns = len(self.classes), len(self.schema.columns)
+        require(classes >= 2 and len(self.training_shares) == classes)
+        require(all(0 < share < 1 for share in self.training_shares))
+        require(
+            (self.training_threshold is None) == (classes > 2) and 0 <= (self.training_threshold or 0) <= 1
+        )
+        require(self.prevalence is None or (classes == 2 and 0 < self.prevalence < 1))
+        require(self.background.dtype.kind == "f")
+        check_numbers(np.where(np.isnan(self.background), 0, self.background), None, columns)
+        self.function.check(columns, classes)
+        self.coverage.check(columns)
+        if self.profile.columns:
+            for column, summary in zip(self.schema.columns, self.profile.columns, strict=True):
+                require(len(summary.mean) == len(summary.sd) == max(len(column.levels), 1))
 
-    def _shifted(self, risks: Any) -> Any:
+    def _at_prevalence(self, probabilities: np.ndarray) -> np.ndarray:
+        if self.prevalence is None:
+            return probabilities
+        risks = self._shifted(probabilities[:, 1])
+        return np.column_stack([1 - risks, risks])
+
+    def _shifted(self, risk: Any) -> Any:
         return (
-            risks if self.prevalence is None else shift_risk(risks, self.training_prevalence, self.prevalence)
+            risk if self.prevalence is None else shift_risk(risk, self.training_prevalence, self.prevalence)
         )
 
-
-def decide(probabilities: np.ndarray, threshold: float | None) -> np.ndarray:
-    if threshold is None:
-        return probabilities.argmax(axis=1)
-    return (probabilities[:, 1] >= threshold).astype(np.intp)
+    def _read(self, table: Any) -> tuple[np.ndarray, np.ndarray]:
+        """The table's rows, and which of them get no risk."""
+        X = read_patients(table, self.schema, warn=True).X
+        withheld = self.too_little_known(X)
+        if withheld.any():
+            useful = self.worth_adding(X[withheld.argmax()])
+            text = plural(
+                "Too little is known of {count:,} row, so it gets no risk. Most worth adding: {columns}.",
+                "Too little is known of {count:,} rows, so they get no risk. "
+                "Most worth adding to the first: {columns}.",
+                withheld.sum(),
+                columns=listing(map(printable, useful), 5),
+            )
+            warnings.warn(
+                DataWarning(Finding("too-little-known", WARNING, text, values=tuple(useful))), stacklevel=3
+            )
+        return X, withheld
 
 
 def _percent(share: float) -> str:

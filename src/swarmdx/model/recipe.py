@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from swarmdx.errors import InputError
+from swarmdx.model.registry import PUBLISHED, check_method
 from swarmdx.optimize import Optimizer, make_optimizer
-from swarmdx.optimize.checks import check_choice, check_count
+from swarmdx.optimize.checks import check_count
 
-METHODS = ("auto", "pawoa-svm", "rfe-gwo-svc", "gwo-svm", "bewoa-knn", "pso-fwsvm")
+METHODS = ("auto", *PUBLISHED)
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Recipe:
         return {"iterations": None, "max_evaluations": max(self.evaluations // searches, 1)}
 
     def __post_init__(self) -> None:
-        check_choice("method", self.method, METHODS)
+        check_method(self.method, to_save=True)
         if self.optimizer is not None:
             make_optimizer(self.optimizer)
         if self.max_features is not None:

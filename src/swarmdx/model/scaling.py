@@ -1,12 +1,10 @@
 """Scalings of columns, each stored as one piecewise-linear curve for each column."""
 
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
 
 import numpy as np
 
-from swarmdx.engine.curves import interpolate
+from swarmdx.model.scaler import Scaler
 
 # Shares of the rows at which curves bend. They crowd towards the ends, where a rare outcome's cases lie.
 _SHARES = (1 - np.cos(np.linspace(0, np.pi, 33))) / 2
@@ -14,22 +12,6 @@ _MOST_DEVIATIONS = 5.0
 _TRIMMED_SHARE = 0.025
 # log(x - lowest + offset), in deviations of x: from all but straight to strongly bent.
 _OFFSETS = np.array([1000, 3, 1, 0.3, 0.1, 0.03, 0.01])
-
-
-@dataclass(frozen=True, eq=False)
-class Scaler:
-    knots: np.ndarray  # (columns, points), ascending along each row
-    values: np.ndarray
-
-    def transform(self, X: np.ndarray) -> np.ndarray:
-        return interpolate(X, self.knots, self.values)
-
-    def weighted(self, weights: np.ndarray) -> Self:
-        return type(self)(self.knots, self.values * weights[:, None])
-
-
-def linear_scaler(low: np.ndarray, high: np.ndarray, to: tuple[float, float]) -> Scaler:
-    return Scaler(np.column_stack([low, high]), np.tile(np.array(to, dtype=float), (len(low), 1)))
 
 
 class Scalings:

@@ -10,9 +10,24 @@ def choose_threshold(probabilities: np.ndarray, y: np.ndarray, sensitivity: floa
     risks, cases = probabilities[:, 1], y == 1
     if sensitivity is None:
         return _youden(risks, cases)
-    # A new case falls below the k-th lowest of m with chance k / (m + 1).
-    rank = int((1 - sensitivity) * (cases.sum() + 1) + 1e-9)
-    return float(np.sort(risks[cases])[np.clip(rank, 1, cases.sum()) - 1])
+    return float(np.sort(risks[cases])[np.clip(_rank(sensitivity, cases.sum()), 1, cases.sum()) - 1])
+
+
+def is_within_reach(sensitivity: float, cases: int) -> bool:
+    """Whether so many cases are enough to place a threshold for this sensitivity."""
+    return _rank(sensitivity, cases) >= 1
+
+
+def decide(probabilities: np.ndarray, threshold: float | None) -> np.ndarray:
+    """Class codes: by the threshold, or without one the likeliest class."""
+    if threshold is None:
+        return probabilities.argmax(axis=1)
+    return (probabilities[:, 1] >= threshold).astype(np.intp)
+
+
+def _rank(sensitivity: float, cases: int) -> int:
+    """A new case falls below the k-th lowest of m with chance k / (m + 1)."""
+    return int((1 - sensitivity) * (cases + 1) + 1e-9)
 
 
 def _youden(risks: np.ndarray, cases: np.ndarray) -> float:

@@ -1,137 +1,207 @@
-"""Training a whole method on the rows given: prepare, search, calibrate, set the threshold."""
+"""Training a whole method on the rows given: sample, encode, fit, and set the threshold."""
 
-from dataclasses import dataclass, replace
-from functools import cache
-from importlib.metadata import version
-from platform import python_version
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from swarmdx import __version__
 from swarmdx.errors import InputError
-from swarmdx.estimators.splits import stratified_folds, subsample, undersample
+from swarmdx.estimators.splits import subsample, undersample
+from swarmdx.findings import STOP, Finding
+from swarmdx.messages import message, plural
+from swarmdx.model.account import training_record
 from swarmdx.model.background import synthetic_background
-from swarmdx.model.calibration import calibrate
+from swarmdx.model.coverage import measure_coverage
 from swarmdx.model.encoding import Encoder, fit_encoder
-from swarmdx.model.fitted import Member, Model
-from swarmdx.model.methods import tune
-from swarmdx.model.recipe import Recipe
-from swarmdx.model.threshold import choose_threshold
-from swarmdx.model.tuning import Lesson, SearchTrace, Tuned
-from swarmdx.tables import Schema
-
-# A model learns from at most this many rows, unless the recipe is exact.
-LEARNING_ROWS = 10_000
-_CALIBRATION_FOLDS = 5
+from swarmdx.model.fitted import Model
+from swarmdx.model.labels import CommonLabels
+from swarmdx.model.odds_ratios import estimate_odds_ratios
+from swarmdx.model.privacy import shareable_column
+from swarmdx.model.record import TrainingRecord
+from swarmdx.model.registry import load_method, method_name
+from swarmdx.model.risk import RiskFunction
+from swarmdx.model.summaries import Profile, moments
+from swarmdx.model.threshold import choose_threshold, decide
+from swarmdx.model.training_set import TrainingSet
+from swarmdx.model.versions import versions
+from swarmdx.settings import ModelSettings
+from swarmdx.tables.schema import Schema
 
 
 @dataclass(frozen=True, eq=False)
 class Trained:
-    model: Model
-    columns: np.ndarray  # of X: those that the model takes
-    rows: np.ndarray  # of X: those that it learned from
-    searches: list[SearchTrace]
-    # Rows and their out-of-fold probabilities. The searches have seen these rows.
-    inner: tuple[np.ndarray, np.ndarray]
-    notes: list[str]
+    """A fitted method, for rows that have all the columns of the training table."""
+
+    function: RiskFunction
+    labels: CommonLabels
+    threshold: float | None  # None with several classes
+    columns: np.ndarray  # those that it reads
+    rows: np.ndarray  # those that it was given, out of all that were offered
+    inner: tuple[
+        np.ndarray, np.ndarray
+    ]  # rows and their out-of-fold risks; the searches have seen these rows
+    record: TrainingRecord
+
+    def inputs(self, X: np.ndarray) -> np.ndarray:
+        """The rows as its `Model` takes them."""
+        return self.labels.recode(X, self.columns)
+
+    def probabilities(self, X: np.ndarray) -> np.ndarray:
+        """(rows, classes), at the training prevalence."""
+        return self.function.probabilities(self.inputs(X))
+
+    def decide(self, probabilities: np.ndarray) -> np.ndarray:
+        """Class codes: by the threshold, or the likeliest of several classes."""
+        return decide(probabilities, self.threshold)
 
 
-def train(
-    X: np.ndarray,
-    y: np.ndarray,
-    groups: np.ndarray | None,
-    schema: Schema,
-    classes: tuple[str, ...],
-    recipe: Recipe,
-    seed: int,
-    n_jobs: int | None = 1,
-) -> Trained:
-    """Nothing but these rows shapes the model, so it can be judged on any others."""
-    if recipe.sensitivity is not None and len(classes) > 2:
-        raise InputError(
-            "--sensitivity needs two classes. Merge the labels with --positive, or leave it out."
+@dataclass(frozen=True, eq=False)
+class _Prepared:
+    """Rows drawn and encoded, for any method that wants them so."""
+
+    rows: np.ndarray
+    encoder: Encoder
+    data: TrainingSet
+    has_blanks: np.ndarray  # for each column of the table
+    representative: np.ndarray  # of the rows: thinned until the classes have their true shares
+
+
+@dataclass(eq=False)
+class Trainer:
+    """Trains methods on the same rows. Nothing else shapes their models, so any other rows can judge them.
+
+    `groups` are rows that must share an inner fold, `patients` has a code for each row's patient, and `keep`
+    lists the columns that every model must use.
+    """
+
+    X: np.ndarray
+    y: np.ndarray
+    schema: Schema
+    classes: tuple[str, ...]
+    settings: ModelSettings
+    seed: int
+    groups: np.ndarray | None = field(default=None, kw_only=True)
+    patients: np.ndarray | None = field(default=None, kw_only=True)
+    keep: tuple[int, ...] = field(default=(), kw_only=True)
+    n_jobs: int | None = field(default=1, kw_only=True)
+    _prepared: dict[tuple[int, bool], _Prepared] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        check_demands(self.settings, len(self.classes), len(set(self.keep)))
+
+    def train(self, method: Any = None) -> Trained:
+        """Fit a method, given by name or as a scikit-learn classifier; by default that of the settings."""
+        named = self.settings.method if method is None else method
+        loaded = load_method(named)
+        size = min(len(self.y), len(self.y) if self.settings.exact else loaded.most_rows or len(self.y))
+        if (size, loaded.flags_blanks) not in self._prepared:
+            self._prepared[size, loaded.flags_blanks] = self._prepare(size, loaded.flags_blanks)
+        prepared = self._prepared[size, loaded.flags_blanks]
+        fit, data = loaded.fit(prepared.data), prepared.data
+        threshold = choose_threshold(fit.out_of_fold, data.y, self.settings.sensitivity)
+        columns, function = RiskFunction(prepared.encoder, fit.members, fit.link).without_unused()
+        inner = (prepared.rows[prepared.representative], fit.out_of_fold[prepared.representative])
+        record = training_record(
+            method_name(named),
+            fit,
+            data,
+            prepared.encoder,
+            prepared.has_blanks,
+            len(self.y),
+            self._merged_labels,
         )
-    rng, shares = np.random.default_rng(seed), np.bincount(y) / len(y)
-    rows = np.arange(len(y)) if recipe.exact else subsample(y, LEARNING_ROWS, rng)
-    encoder = fit_encoder(X[rows], schema, flag_blanks=recipe.method == "auto")
-    groups = None if groups is None else groups[rows]
-    features = np.cumsum(np.diff(encoder.sources, prepend=-1) != 0) - 1
-    kept = np.isin(encoder.sources, recipe.keep)
-    everyone = Lesson(encoder.transform(X[rows]), y[rows], groups, features, kept, recipe, seed, n_jobs)
-    taught = undersample(everyone.y, rng) if recipe.undersample else np.arange(len(rows))
-    lesson = everyone.on(taught)
-    tuned = tune(lesson)
+        return Trained(function, self._labels, threshold, columns, prepared.rows, inner, record)
 
-    scores = _out_of_fold_scores(tuned, everyone, taught)
-    weights, sigmoids, sharpness, probabilities = calibrate(scores, everyone.y, shares)
-    threshold = choose_threshold(probabilities, everyone.y, recipe.sensitivity)
-    members = tuple(replace(member, weights=w) for member, w in zip(tuned.fit(lesson), weights, strict=True))
-    columns, encoder, members = _used_only(encoder, members)
-    schema = schema.subset(columns)
-    background = synthetic_background(X[:, columns], schema, rng)
-    model = Model(
-        schema, classes, recipe.method, encoder, members, sigmoids, sharpness, threshold,
-        tuple(shares.tolist()), background, versions=versions(),
-    )  # fmt: skip
-    typical = _representative(everyone.y, shares, rng)
-    inner = (rows[typical], probabilities[typical])
-    return Trained(model, columns, rows, tuned.searches, inner, _notes(len(y), len(rows), lesson, tuned))
+    def model(self, trained: Trained) -> Model:
+        """The model to save: what was trained, with all that it needs to meet new patients."""
+        X, patients, name = trained.inputs(self.X), self._patients, trained.record.method
+        columns = (self._labels.column(self.schema, index) for index in trained.columns)
+        shareable = (shareable_column(*each, patients) for each in zip(columns, X.T, strict=True))
+        schema = Schema(tuple(shareable), self.schema.outcome, self.schema.reading)
+        background = synthetic_background(X, schema, patients, np.random.default_rng(self.seed))
+        odds_ratios = None
+        if load_method(name).fixed_terms and not trained.record.selected and len(self.classes) == 2:
+            odds_ratios = estimate_odds_ratios(X, self.y, patients, trained.function.encoder, schema)
+        return Model(
+            schema=schema,
+            classes=self.classes,
+            method=name,
+            function=trained.function,
+            training_threshold=trained.threshold,
+            training_shares=tuple(self._shares.tolist()),
+            background=background,
+            coverage=measure_coverage(trained.function, background, X),
+            profile=Profile(len(X), int(patients.max()) + 1, moments(X, schema, patients)),
+            odds_ratios=odds_ratios,
+            versions=versions(),
+        )
+
+    @cached_property
+    def _patients(self) -> np.ndarray:
+        given = self.groups if self.patients is None else self.patients
+        return np.arange(len(self.y)) if given is None else np.unique(given, return_inverse=True)[1]
+
+    @cached_property
+    def _shares(self) -> np.ndarray:
+        return np.bincount(self.y, minlength=len(self.classes)) / len(self.y)
+
+    @cached_property
+    def _labels(self) -> CommonLabels:
+        return CommonLabels.of(self.X, self.schema, self._patients)
+
+    @cached_property
+    def _merged_labels(self) -> bool:
+        """Whether some training row has a rare label."""
+        columns = np.array(list(self._labels.codes), dtype=np.intp)
+        return bool((np.isnan(self._labels.recode(self.X, columns)) > np.isnan(self.X[:, columns])).any())
+
+    def _prepare(self, size: int, flag_blanks: bool) -> _Prepared:
+        rng = np.random.default_rng(self.seed)
+        rows = subsample(self.y, size, rng)
+        X = self._labels.recode(self.X if len(rows) == len(self.y) else self.X[rows])
+        y, patients = self.y[rows], self._patients[rows]
+        encoder = fit_encoder(X, self.schema, flag_blanks=flag_blanks)
+        learning = np.ones(len(y), dtype=bool)
+        if self.settings.undersample:
+            learning = np.isin(np.arange(len(y)), undersample(y, rng))
+        data = TrainingSet(
+            X=encoder.transform(X),
+            y=y,
+            groups=None if self.groups is None else self.groups[rows],
+            patients=patients,
+            learning=learning,
+            features=encoder.features,
+            kept=np.isin(encoder.sources, self.keep),
+            shares=self._shares,
+            settings=self.settings,
+            seed=self.seed,
+            n_jobs=self.n_jobs,
+        )
+        return _Prepared(rows, encoder, data, np.isnan(X).any(axis=0), _representative(y, self._shares, rng))
 
 
-def _out_of_fold_scores(tuned: Tuned, everyone: Lesson, taught: np.ndarray) -> np.ndarray:
-    """(members, rows, pairs), from refits that did not see the row. Every row is scored, resampled or not."""
-    rows, scores = [], []
-    # Other folds than the search's, whose luck the tuned settings would share.
-    for train, test in stratified_folds(everyone.y, everyone.groups, _CALIBRATION_FOLDS, everyone.seed + 1):
-        lesson = everyone.on(np.intersect1d(train, taught, assume_unique=True))
-        if np.bincount(lesson.y, minlength=everyone.y.max() + 1).min() == 0:
-            raise InputError(
-                "One class comes from too few separate patients to calibrate a model. "
-                "Add patients, or merge that class with another."
-            )
-        rows.append(test)
-        scores.append([member.scores(everyone.X[test]) for member in tuned.fit(lesson)])
-    return np.concatenate(scores, axis=1)[:, np.argsort(np.concatenate(rows))]
+def check_demands(settings: ModelSettings, classes: int, kept: int) -> None:
+    """Refuse settings that no model of so many classes, with so many columns to keep, can meet."""
+    if settings.sensitivity is not None and classes > 2:
+        cause = message(
+            "{--sensitivity} needs two classes, but the outcome has {classes}. Name the labels that count as "
+            "cases with {--positive}, or leave it out.",
+            classes=classes,
+        )
+        raise InputError(Finding("needs-two-classes", STOP, cause, values=("sensitivity",)))
+    if settings.max_features is not None and kept > settings.max_features:
+        cause = plural(
+            "{--keep} names {count} column, but {--max-features} is {limit}. Keep fewer, or allow more.",
+            "{--keep} names {count} columns, but {--max-features} is {limit}. Keep fewer, or allow more.",
+            kept,
+            limit=settings.max_features,
+        )
+        raise InputError(Finding("too-many-kept", STOP, cause, values=("max_features",)))
 
 
 def _representative(y: np.ndarray, shares: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    """Rows thinned until the classes have their true shares."""
     chance = shares / np.bincount(y)
     keep = rng.random(len(y)) <= (chance / chance.max())[y] + 1e-9
     keep[np.unique(y, return_index=True)[1]] = True
     return np.flatnonzero(keep)
-
-
-def _used_only(
-    encoder: Encoder, members: tuple[Member, ...]
-) -> tuple[np.ndarray, Encoder, tuple[Member, ...]]:
-    """Cut away the columns that no member reads. Return the table's columns that remain."""
-    used = np.unique(np.concatenate([member.columns for member in members]))
-    columns, sources = np.unique(encoder.sources[used], return_inverse=True)
-    members = tuple(replace(member, columns=used.searchsorted(member.columns)) for member in members)
-    return columns, Encoder(sources, encoder.roles[used], encoder.fills[used]), members
-
-
-def _notes(offered: int, learned: int, lesson: Lesson, tuned: Tuned) -> list[str]:
-    notes = []
-    if learned < offered:
-        notes.append(
-            f"To save time, the model and the baselines learned from {LEARNING_ROWS:,} of the training rows, "
-            "drawn at random with rare classes kept whole. --exact uses them all."
-        )
-    if lesson.search_rows < len(lesson.y):
-        notes.append(
-            f"To save time, each search saw about {lesson.search_rows:,} of the training rows. "
-            "--exact uses them all."
-        )
-    if not all(search.converged for search in tuned.searches):
-        notes.append(
-            "The SVM solver reached its cap on steps for some candidates, so their scores are approximate."
-        )
-    return notes
-
-
-@cache
-def versions() -> dict[str, str]:
-    libraries = {name: version(name) for name in ("numpy", "numba", "scikit-learn", "scipy", "pandas")}
-    return {"swarmdx": __version__, "python": python_version(), **libraries}

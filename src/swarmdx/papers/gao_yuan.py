@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
-from swarmdx.model.methods import paper_pipeline
+from swarmdx.model.methods.published import paper_pipeline
 from swarmdx.optimize import PAWOA
 from swarmdx.papers.exhibits import HALF_PAGE, comparison_table, curve_figure
 from swarmdx.papers.paper import Claim, Paper, Rerun

@@ -50,7 +50,7 @@ def opinion_of(model: Model, values: Mapping[str, Any]) -> Opinion:
         baseline=found.baselines[0],
         contributions=dict(zip(model.features, found.contributions[0].tolist(), strict=True)),
         notes={name: flags[0] for name, flags in patients.flags.items()},
-        prevalence_note=model.prevalence_note,
+        prevalence_note=str(model.prevalence_note),
     )
 
 

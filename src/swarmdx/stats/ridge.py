@@ -8,14 +8,14 @@ from scipy.optimize import minimize
 
 def ridge_logistic_path(
     X: np.ndarray, y: np.ndarray, used: np.ndarray, Cs: Iterable[float]
-) -> Iterator[np.ndarray]:
-    """For each C in turn, the probabilities (fits, rows of X, classes), as scikit-learn's LogisticRegression.
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """For each C in turn, coefficients (fits, outputs, columns) and intercepts, as in LogisticRegression.
 
-    X is centred. Its first len(y) rows have outcomes, and fit f learns from those marked in used[f].
+    X is centred, and fit f learns from the rows marked in used[f].
     One search serves all fits, which is several times quicker than fitting each alone.
     """
     n, classes = len(y), y.max() + 1
-    X, variances = _principal_axes(X, n)
+    X, variances, axes = _principal_axes(X, n)
     X, variances = np.column_stack([X, np.ones(len(X))]), np.append(variances, n)
     penalised = np.arange(X.shape[1]) < X.shape[1] - 1
     outcomes = np.eye(classes)[:, None, y]
@@ -36,16 +36,18 @@ def ridge_logistic_path(
             loss, (weights / units).ravel(), (penalties, units), "L-BFGS-B", True, options={"gtol": 1e-2}
         )
         weights = found.x.reshape(weights.shape) * units
-        yield np.exp(_log_probabilities(weights, X)).transpose(1, 2, 0)
+        fits = (np.diff(weights, axis=0) if classes == 2 else weights).transpose(1, 0, 2)
+        yield fits[..., :-1] @ axes.T, fits[..., -1]
 
 
-def _principal_axes(X: np.ndarray, n: int) -> tuple[np.ndarray, np.ndarray]:
+def _principal_axes(X: np.ndarray, n: int) -> tuple[np.ndarray, ...]:
     """X on the axes of its first n rows, and their sums of squares. A ridge fit needs no other direction."""
     rows, wide = X[:n], X.shape[1] > n
     squares, axes = np.linalg.eigh(rows @ rows.T if wide else rows.T @ rows)
     real = squares > 1e-10 * squares[-1]
     squares, axes = squares[real], axes[:, real]
-    return (X @ rows.T @ (axes / np.sqrt(squares)) if wide else X @ axes), squares
+    axes = rows.T @ (axes / np.sqrt(squares)) if wide else axes
+    return X @ axes, squares, axes
 
 
 def _log_probabilities(weights: np.ndarray, X: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from swarmdx.files import write_atomic
-from swarmdx.model.training import versions
+from swarmdx.model.versions import versions
 from swarmdx.validation.folds import Cohort, FoldResult, Task
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from swarmdx.model.recipe import METHODS, Recipe
-from swarmdx.model.training import versions
+from swarmdx.model.versions import versions
 from swarmdx.stats.bootstrap import PatientBootstrap
 from swarmdx.stats.intervals import fold_difference
 from swarmdx.stats.performance import Predictions, performance

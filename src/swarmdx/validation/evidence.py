@@ -74,7 +74,7 @@ def decision_curves(models: dict[str, Predictions], prevalence: float | None = N
 def describe_model(model: Model) -> dict[str, Any]:
     """The `model` part of results.json."""
     fields = ("method", "features", "threshold", "training_shares", "prevalence", "prevalence_note")
-    return {name: getattr(model, name) for name in fields}
+    return {name: getattr(model, name) for name in fields} | {"prevalence_note": str(model.prevalence_note)}
 
 
 def prediction_table(predictions: Predictions, rows: np.ndarray, classes: tuple[str, ...]) -> pd.DataFrame:

@@ -3,10 +3,11 @@
 from typing import Any
 
 import numpy as np
+from msgspec import to_builtins
 
 from swarmdx.errors import InputError
 from swarmdx.model.fitted import Model
-from swarmdx.model.training import versions
+from swarmdx.model.versions import versions
 from swarmdx.stats.bootstrap import PatientBootstrap
 from swarmdx.stats.performance import Predictions
 from swarmdx.tables import Patients
@@ -40,7 +41,7 @@ def external_results(model: Model, cohort: Patients, predictions: Predictions, n
     """The content of results.json."""
     known, y = with_outcome(cohort)
     X = cohort.X[known]
-    overlap = shared_rows(model.profile, X) if model.profile else 0.0
+    overlap = shared_rows(to_builtins(model.profile), X) if model.profile else 0.0
     results = {
         "format": FORMAT,
         "data": {
@@ -54,7 +55,7 @@ def external_results(model: Model, cohort: Patients, predictions: Predictions, n
         **evidence(predictions, PatientBootstrap(predictions.patients, 0), model.classes, model.prevalence),
         "model": describe_model(model),
         "internal_metrics": model.metrics,
-        "cohort_shift": cohort_shift(model.profile, X, model.schema) if model.profile else [],
+        "cohort_shift": cohort_shift(to_builtins(model.profile), X, model.schema) if model.profile else [],
         "shared_with_training": overlap,
         "warnings": [*cohort.warnings, *_size_warning(y, model.classes)],
         "versions": versions(),

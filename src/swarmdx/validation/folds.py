@@ -1,19 +1,20 @@
 """The outer folds, and the work done in each: train a whole method, then predict the held-out rows."""
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from swarmdx.errors import InputError
 from swarmdx.estimators.splits import stratified_folds
+from swarmdx.model.fitted import Model
 from swarmdx.model.recipe import Recipe
-from swarmdx.model.training import Trained, train
+from swarmdx.model.training import Trained, Trainer
+from swarmdx.settings import ModelSettings
 from swarmdx.stats.design import permute_between_patients
 from swarmdx.stats.metrics import macro_auc, macro_brier
 from swarmdx.tables import Dataset, Schema
-from swarmdx.validation.baselines import run_baseline
 from swarmdx.validation.importance import permutation_importance
 from swarmdx.validation.plan import Plan
 
@@ -74,6 +75,18 @@ class FoldResult(NamedTuple):
     notes: np.ndarray
 
 
+class Final(NamedTuple):
+    trained: Trained
+    model: Model
+
+
+def _trainer(
+    cohort: Cohort, recipe: Recipe, X: np.ndarray, y: np.ndarray, groups: np.ndarray | None, seed: int
+) -> Trainer:
+    settings = ModelSettings(**{name: getattr(recipe, name) for name in ModelSettings.options()})
+    return Trainer(X, y, cohort.schema, cohort.classes, settings, seed, groups=groups, keep=recipe.keep)
+
+
 def make_cohort(dataset: Dataset, plan: Plan) -> Cohort:
     """Deal the rows into folds, keeping each patient's rows together."""
     _check_class_sizes(dataset, plan.folds)
@@ -86,12 +99,12 @@ def make_cohort(dataset: Dataset, plan: Plan) -> Cohort:
     )
 
 
-def run_task(cohort: Cohort, task: Task) -> FoldResult | Trained:
+def run_task(cohort: Cohort, task: Task) -> FoldResult | Final:
     """Carry out one task. Its seed depends on the study's seed and the fold alone."""
     if task.fold is None:
-        return train(
-            cohort.X, cohort.y, cohort.groups, cohort.schema, cohort.classes, task.recipe, cohort.seed
-        )
+        trainer = _trainer(cohort, task.recipe, cohort.X, cohort.y, cohort.groups, cohort.seed)
+        trained = trainer.train()
+        return Final(trained, trainer.model(trained))
     y, folds = cohort.y, cohort.folds[task.repeat]
     if task.shuffle:
         seed = _seed(cohort.seed, SHUFFLING, task.shuffle)
@@ -108,23 +121,28 @@ def _run_fold(
     X, y, X_test, y_test = cohort.X[~held_out], outcomes[~held_out], cohort.X[held_out], outcomes[held_out]
     groups = None if cohort.groups is None else cohort.groups[~held_out]
     clock = [time.thread_time()]
-    trained = train(X, y, groups, cohort.schema, cohort.classes, task.recipe, seed)
-    model, columns, rows = trained.model, trained.columns, trained.rows
-    risks = model.probabilities(X_test[:, columns])
-    predictions = [(risks, model.decide(risks))]
+    trainer = _trainer(cohort, task.recipe, X, y, groups, seed)
+    trained = model = trainer.train()
+    columns, risks = trained.columns, trained.probabilities(X_test)
+    predictions = [(risks, trained.decide(risks))]
     clock.append(time.thread_time())
-    X, learned_y, groups = X[rows], y[rows], None if groups is None else groups[rows]
+    X, learned_y = X[trained.rows], y[trained.rows]
+    trainer = _trainer(
+        cohort,
+        replace(task.recipe, max_features=None, undersample=False),
+        cohort.X[~held_out],
+        y,
+        groups,
+        seed,
+    )
     for name in task.baselines:
-        predictions.append(
-            run_baseline(
-                name, X, learned_y, groups, cohort.schema, X_test, task.recipe, seed, model.training_shares
-            )
-        )
+        baseline = trainer.train(name)
+        predictions.append((each := baseline.probabilities(X_test), baseline.decide(each)))
         clock.append(time.thread_time())
     importance = np.zeros(X.shape[1] if task.importance else 0)
     if task.importance:
         training, testing = (X[:, columns], learned_y), (X_test[:, columns], y_test)
-        importance[columns] = permutation_importance(model.probabilities, training, testing, seed)
+        importance[columns] = permutation_importance(model.function.probabilities, training, testing, seed)
     inner_rows, inner_risks = trained.inner
     return FoldResult(
         probabilities=np.array([probabilities for probabilities, _ in predictions], dtype=float),
@@ -135,15 +153,17 @@ def _run_fold(
         fitness=np.array(_fitness(trained, y_test, risks)),
         threshold=np.array(model.threshold, dtype=float),
         columns=np.asarray(columns),
-        evaluations=np.array([search.evaluations for search in trained.searches]),
+        evaluations=np.array([search.evaluations for search in trained.record.searches]),
         importance=importance,
-        notes=np.array(trained.notes, dtype=str),
+        notes=np.array([each.text() for each in trained.record.findings], dtype=str),
     )
 
 
 def _fitness(trained: Trained, y: np.ndarray, risks: np.ndarray) -> tuple[float, float]:
-    scoring = trained.searches[-1].scoring
-    best = max(np.nanmax(search.scores) for search in trained.searches if search.scoring == scoring)
+    if not trained.record.searches:
+        return np.nan, np.nan
+    scoring = trained.record.searches[-1].scoring
+    best = max(np.nanmax(search.scores) for search in trained.record.searches if search.scoring == scoring)
     if scoring == "accuracy":
         return best, float(np.mean(risks.argmax(axis=1) == y))
     if scoring == "neg_brier_score" and risks.shape[1] == 2:

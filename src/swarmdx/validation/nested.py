@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 
 from swarmdx.model.recipe import Recipe
-from swarmdx.model.training import Trained
 from swarmdx.stats.performance import Predictions
 from swarmdx.validation.baselines import BASELINES
 from swarmdx.validation.checkpoints import Checkpoints
-from swarmdx.validation.folds import Cohort, FoldResult, Task, run_task
+from swarmdx.validation.folds import Cohort, Final, FoldResult, Task, run_task
 from swarmdx.validation.plan import Plan
 from swarmdx.validation.tasks import Progress, run_tasks
 
@@ -24,7 +23,7 @@ class Validation:
     """Everything that the folds and the final fit produced."""
 
     cohort: Cohort
-    final: Trained
+    final: Final
     folds: list[FoldResult]
     model: Predictions
     baselines: dict[str, Predictions]

@@ -1,14 +1,14 @@
 """A validated study as plain data: the content of results.json."""
 
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
+from msgspec.structs import asdict
 
+from swarmdx.messages import paragraph
 from swarmdx.model.fitted import Model
-from swarmdx.model.methods import describe
 from swarmdx.model.recipe import Recipe
-from swarmdx.model.training import versions
+from swarmdx.model.versions import versions
 from swarmdx.stats.bootstrap import PatientBootstrap
 from swarmdx.stats.calibration import cox_snell
 from swarmdx.stats.design import max_cox_snell, permutation_p, riley_sizes, stability
@@ -50,15 +50,17 @@ def study_results(
         **evidence(done.model, bootstrap, dataset.classes, plan.prevalence),
         "baselines": {name: performance(each, bootstrap).metrics for name, each in done.baselines.items()},
         "differences": {name: differences(done.model, each) for name, each in done.baselines.items()},
-        "model": describe_model(model) | _describe_recipe(recipe, dataset.X.shape[1]),
+        "model": describe_model(model) | _describe_recipe(recipe, done),
         "warnings": study_warnings(dataset),
-        "approximations": approximations(done.folds, done.final.notes),
+        "approximations": approximations(
+            done.folds, [each.text() for each in done.final.trained.record.findings]
+        ),
         "validation": describe_plan(plan) | {"thresholds": [fold.threshold for fold in done.folds]},
         "characteristics": characteristics(dataset, sorted(leading)),
         "importance": {names[i]: fold_interval(falls[:, i], plan.folds, share=False) for i in leading},
         "selection": _selection(done),
         "panels": [{"size": size, "auc": each.fold_estimate("auc")} for size, each in done.panels.items()],
-        "searches": [asdict(search) for search in done.final.searches],
+        "searches": [asdict(search) for search in done.final.trained.record.searches],
         "optimism": _optimism(done, recipe),
         "sample_size": _sample_size(dataset, done.model),
         "subgroups": subgroup_results(done.model, subgroups, plan.seed),
@@ -100,11 +102,11 @@ def approximations(folds: list[FoldResult], final_notes: list[str]) -> list[str]
     return list(distinct.values())
 
 
-def _describe_recipe(recipe: Recipe, n_features: int) -> dict[str, Any]:
+def _describe_recipe(recipe: Recipe, done: Validation) -> dict[str, Any]:
     return {
         "required_sensitivity": recipe.sensitivity,
         "undersample": recipe.undersample,
-        "description": describe(recipe, n_features),
+        "description": paragraph(step.text for step in done.final.trained.record.steps),
     }
 
 
@@ -147,7 +149,11 @@ def _optimism(done: Validation, recipe: Recipe) -> dict[str, Any]:
     }
     sought, achieved = np.array([fold.fitness for fold in done.folds]).T
     # On rows drawn by class, the search's score is a different quantity from the held-out one.
-    if not (np.isnan(sought).any() or recipe.undersample or done.final.notes):
+    if not (
+        np.isnan(sought).any()
+        or recipe.undersample
+        or [each.text() for each in done.final.trained.record.findings]
+    ):
         pairs["fitness"] = (sought, achieved)
     return {
         name: {

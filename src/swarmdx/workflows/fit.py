@@ -4,18 +4,19 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import pandas as pd
 
 from swarmdx.errors import InputError
 from swarmdx.model.fitted import Model
 from swarmdx.model.recipe import Recipe
 from swarmdx.model.storage import model_bytes
+from swarmdx.model.summaries import StudySummary
 from swarmdx.report.summary import study_html, study_text
 from swarmdx.settings import DemoSettings, FitSettings, ModelSettings, Settings
 from swarmdx.settings.study_file import STUDY_FILE, study_toml
 from swarmdx.tables import Dataset, TableOptions, csv_text, load_dataset
 from swarmdx.tables.sources import Source
-from swarmdx.validation.cohorts import profile
 from swarmdx.validation.evidence import prediction_table
 from swarmdx.validation.folds import make_cohort
 from swarmdx.validation.nested import validate
@@ -132,8 +133,7 @@ def _run(table: Source, settings: FitSettings, out: Path | None, progress: Progr
     done = validate(cohort, recipe, plan, start_folder(out) if out else None, progress)
     model = done.final.model.at_prevalence(plan.prevalence)
     results = plain(study_results(dataset, recipe, plan, done, model, subgroups))
-    training = plain(profile(dataset.X[:, done.final.columns], model.schema))
-    model = replace(model, metrics=results["metrics"], profile=training)
+    model = replace(model, study=msgspec.convert({"metrics": results["metrics"]}, StudySummary))
     source = Path(table).expanduser().absolute() if isinstance(table, str | Path) else None
     predictions = prediction_table(done.model, dataset.rows, dataset.classes)
     return Study(results, model, predictions, settings, (source,), settings.language)

@@ -11,7 +11,7 @@ from swarmdx.estimators.features import MASK_BOUNDS, TRANSFERS
 from swarmdx.estimators.mask_scoring import mask_scorer
 from swarmdx.estimators.splits import stratified_folds
 from swarmdx.estimators.trials import start_search
-from swarmdx.model.methods import PUBLISHED, paper_pipeline
+from swarmdx.model.methods.published import PUBLISHED, paper_pipeline
 from swarmdx.optimize import EWOA
 from swarmdx.papers.datasets import Sample, wisconsin_original
 from swarmdx.papers.paper import Measurements

@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.svm import SVC
 
 from swarmdx.estimators.splits import undersample
-from swarmdx.model.methods import paper_pipeline
+from swarmdx.model.methods.published import paper_pipeline
 from swarmdx.papers.datasets import Sample, coimbra
 from swarmdx.papers.paper import Measurements
 from swarmdx.papers.protocols.steps import (

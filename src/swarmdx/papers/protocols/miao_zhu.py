@@ -10,6 +10,8 @@ from sklearn.tree import DecisionTreeClassifier
 from swarmdx.engine.fitness import accuracy
 from swarmdx.engine.folds import flatten_splits
 from swarmdx.engine.svm import CrossValidatedSVM
+from swarmdx.model.methods.classifiers import NETWORK
+from swarmdx.model.methods.svm import GRID_C, GRID_GAMMA
 from swarmdx.papers.datasets import Sample, pima
 from swarmdx.papers.paper import Measurements
 from swarmdx.papers.protocols.steps import (
@@ -21,7 +23,6 @@ from swarmdx.papers.protocols.steps import (
     prepare,
     random_split,
 )
-from swarmdx.validation.baselines import GRID_C, GRID_GAMMA, NETWORK
 
 METHOD = "pso-fwsvm"
 TEST_SHARE = 0.3

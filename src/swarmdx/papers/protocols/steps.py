@@ -9,7 +9,7 @@ from sklearn.pipeline import Pipeline
 
 from swarmdx.estimators.splits import stratified_folds
 from swarmdx.estimators.svc import SwarmSVC
-from swarmdx.model.methods import PUBLISHED, paper_pipeline
+from swarmdx.model.methods.published import PUBLISHED, paper_pipeline
 from swarmdx.papers.paper import Measurements
 from swarmdx.stats.metrics import classification_metrics
 

@@ -1,0 +1,230 @@
+"""Stochastic gradient boosting of the log loss (Friedman 2002), with Newton steps in the leaves.
+
+Trees are grown level by level on binned columns, each on a random part of the rows and the columns. With
+several classes, one tree serves them all.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from swarmdx.engine.compiler import compiled, inlined
+from swarmdx.engine.trees import Nodes
+
+_ROW_SHARE = 0.7
+_MOST_COLUMNS = 40
+_NO_CUT = 255  # no code is above it, so a node that finds no split sends every row to the left
+_LEAST_GAIN = 1e-9
+_RIDGE = 1.0  # on the leaves' values
+# A row's statistics are its errors, one for each output, and then these two.
+_CURVATURE, _WEIGHT = -2, -1
+
+
+class _Scratch(NamedTuple):
+    statistics: np.ndarray  # (sampled rows, outputs + 2)
+    curvatures: np.ndarray  # (sampled rows, outputs)
+    places: np.ndarray  # (rows,): the node that each has reached
+    sample_places: np.ndarray  # (sampled rows,): the same, counted from the start of the level
+    histogram: np.ndarray  # (nodes of a level, bins, outputs + 2)
+    totals: np.ndarray  # (nodes of a level, outputs + 2)
+    below: np.ndarray  # (outputs + 2,)
+    gains: np.ndarray  # (nodes of a level,)
+    leaf_curvatures: np.ndarray  # (leaves, outputs)
+
+
+class Booster:
+    """Learns from `rows` of the binned columns `codes`, and keeps the `scores` of all rows up to date.
+
+    The rows of every leaf have `weights` that sum to at least 1. A tree sees at most `most_rows` rows.
+    `gains` adds up, for each column, the fall in loss at its splits.
+    """
+
+    def __init__(
+        self,
+        codes: np.ndarray,
+        y: np.ndarray,
+        rows: np.ndarray,
+        weights: np.ndarray,
+        bins: int,
+        depth: int,
+        rate: float,
+        seed: int,
+        most_rows: int = 1000,
+    ) -> None:
+        if codes.shape[1] != len(y) or len(weights) != len(y) or codes.max() >= bins:
+            raise ValueError("codes, y and weights must cover the same rows, and the codes fit the bins.")
+        self._codes, self._y = np.ascontiguousarray(codes), np.ascontiguousarray(y, dtype=np.intp)
+        self._rows, self._weights = np.arange(len(y))[rows], weights
+        self._depth, self._rate, self._rng = depth, rate, np.random.default_rng(seed)
+        logs = np.log(np.bincount(y[rows], minlength=y.max() + 1))
+        self.intercepts = np.diff(logs) if len(logs) == 2 else logs - logs.mean()
+        self.scores = np.tile(self.intercepts, (len(y), 1))
+        self.gains = np.zeros(len(codes))
+        self._sampled = min(max(int(_ROW_SHARE * len(rows)), 1), most_rows)
+        self._tried = min(max((len(codes) + 1) // 2, 3), max(_MOST_COLUMNS, len(codes) // 20), len(codes))
+        outputs, widest = len(self.intercepts), 2 ** (depth - 1)
+        self._scratch = _Scratch(
+            statistics=np.empty((self._sampled, outputs + 2)),
+            curvatures=np.empty((self._sampled, outputs)),
+            places=np.empty(len(y), np.intp),
+            sample_places=np.empty(self._sampled, np.intp),
+            histogram=np.empty((widest, bins, outputs + 2)),
+            totals=np.empty((widest, outputs + 2)),
+            below=np.empty(outputs + 2),
+            gains=np.empty(widest),
+            leaf_curvatures=np.empty((2 * widest, outputs)),
+        )
+
+    def grow(self, trees: int) -> Nodes:
+        """Add so many trees, and return them."""
+        leaves = 2**self._depth
+        column, cut = np.zeros((trees, leaves - 1), np.intp), np.full((trees, leaves - 1), _NO_CUT)
+        values = np.zeros((trees, leaves, len(self.intercepts)))
+        rows = self._rows[self._draw(trees, len(self._rows), self._sampled)]
+        tried = self._draw(trees, len(self._codes), self._tried)
+        data = (self._codes, self._y, self._weights, self.scores, self.gains)
+        _boost(*data, rows, tried, self._depth, self._rate, self._scratch, column, cut, values)
+        return _as_nodes(column, cut, values)
+
+    def _draw(self, trees: int, offered: int, count: int) -> np.ndarray:
+        """(trees, count) distinct numbers: for each tree, a random stretch of a shuffled ring."""
+        starts = self._rng.integers(offered, size=(trees, 1))
+        return self._rng.permutation(offered).take(starts + np.arange(count), mode="wrap")
+
+
+def _as_nodes(column: np.ndarray, cut: np.ndarray, values: np.ndarray) -> Nodes:
+    """Complete trees as flat ones, without the nodes that no row reaches. A root always stays a test."""
+    trees, leaves = values.shape[:2]
+    splits, reached = np.zeros((2, trees, 2 * leaves - 1), dtype=bool)
+    splits[:, : leaves - 1], splits[:, 0], reached[:, 0] = cut != _NO_CUT, True, True
+    leftmost = np.arange(2 * leaves - 1)  # the leaf to which a node without a split sends its rows
+    for node in range(leaves - 1):
+        reached[:, 2 * node + 1] = reached[:, 2 * node + 2] = reached[:, node] & splits[:, node]
+        leftmost[leaves - 2 - node] = leftmost[2 * (leaves - 2 - node) + 1]
+    numbers = reached.cumsum().reshape(reached.shape) - 1
+    tree, node = reached.nonzero()
+    is_leaf, inner = ~splits[tree, node], np.minimum(node, leaves - 2)
+    return Nodes(
+        roots=numbers[:, 0],
+        column=np.where(is_leaf, -1, column[tree, inner]),
+        cut=np.where(is_leaf, 0, cut[tree, inner]),
+        left=np.where(is_leaf, is_leaf.cumsum() - 1, numbers[tree, 2 * inner + 1]),
+        values=values[tree[is_leaf], leftmost[node[is_leaf]] - (leaves - 1)],
+    )
+
+
+@compiled
+def _boost(
+    codes: np.ndarray,
+    y: np.ndarray,
+    weights: np.ndarray,
+    scores: np.ndarray,
+    gains: np.ndarray,
+    rows: np.ndarray,
+    tried: np.ndarray,
+    depth: int,
+    rate: float,
+    work: _Scratch,
+    column: np.ndarray,
+    cut: np.ndarray,
+    values: np.ndarray,
+) -> None:
+    places, outputs = work.places, scores.shape[1]
+    for tree in range(len(rows)):
+        sample = rows[tree]
+        _fill_statistics(y, weights, scores, sample, work)
+        places[:] = 0
+        for level in range(depth):
+            _split_level(codes, sample, tried[tree], 2**level, work, column[tree], cut[tree])
+            for node in range(2**level):
+                gains[column[tree, 2**level - 1 + node]] += work.gains[node] - _LEAST_GAIN
+            for row in range(len(places)):
+                node = places[row]
+                places[row] = 2 * node + 1 + (codes[column[tree, node], row] > cut[tree, node])
+        first_leaf = column.shape[1]
+        work.leaf_curvatures[:] = _RIDGE
+        for index in range(len(sample)):
+            leaf = places[sample[index]] - first_leaf
+            for output in range(outputs):
+                values[tree, leaf, output] += work.statistics[index, output]
+                work.leaf_curvatures[leaf, output] += work.curvatures[index, output]
+        for leaf in range(first_leaf + 1):
+            for output in range(outputs):
+                values[tree, leaf, output] *= rate / work.leaf_curvatures[leaf, output]
+        for row in range(len(places)):
+            for output in range(outputs):
+                scores[row, output] += values[tree, places[row] - first_leaf, output]
+
+
+@inlined
+def _fill_statistics(
+    y: np.ndarray, weights: np.ndarray, scores: np.ndarray, sample: np.ndarray, work: _Scratch
+) -> None:
+    statistics, outputs = work.statistics, scores.shape[1]
+    unscored = int(outputs == 1)  # of two classes, the first has the logit 0
+    for index in range(len(sample)):
+        row, total, curvature = sample[index], float(unscored), 0.0
+        for output in range(outputs):
+            statistics[index, output] = np.exp(min(scores[row, output], 300.0))
+            total += statistics[index, output]
+        for output in range(outputs):
+            risk = statistics[index, output] / total
+            statistics[index, output] = (y[row] == output + unscored) - risk
+            work.curvatures[index, output] = risk * (1 - risk)
+            curvature += risk * (1 - risk)
+        statistics[index, _CURVATURE], statistics[index, _WEIGHT] = curvature, weights[row]
+
+
+@inlined
+def _split_level(
+    codes: np.ndarray,
+    sample: np.ndarray,
+    tried: np.ndarray,
+    nodes: int,
+    work: _Scratch,
+    column: np.ndarray,
+    cut: np.ndarray,
+) -> None:
+    """The best split for each of the `nodes` of one level."""
+    statistics, _, places, sample_places, histogram, totals, below, gains, _ = work
+    width = statistics.shape[1]
+    totals[:], gains[:] = 0.0, _LEAST_GAIN
+    for index in range(len(sample)):
+        sample_places[index] = node = places[sample[index]] - (nodes - 1)
+        for k in range(width):
+            totals[node, k] += statistics[index, k]
+    for candidate in tried:
+        histogram[:nodes] = 0.0
+        for index in range(len(sample)):
+            node, code = sample_places[index], codes[candidate, sample[index]]
+            for k in range(width):
+                histogram[node, code, k] += statistics[index, k]
+        for node in range(nodes):
+            gain, code = _best_cut(histogram[node], totals[node], below)
+            if gain > gains[node]:
+                gains[node], column[nodes - 1 + node], cut[nodes - 1 + node] = gain, candidate, code
+
+
+@inlined
+def _best_cut(histogram: np.ndarray, totals: np.ndarray, below: np.ndarray) -> tuple[float, int]:
+    """The largest fall in loss from cutting one column in one node, and the last bin on the left."""
+    width, best, best_code, whole = len(totals), 0.0, 0, 0.0
+    below[:] = 0.0
+    for code in range(len(histogram) - 1):
+        if histogram[code, _WEIGHT] == 0:
+            continue
+        for k in range(width):
+            below[k] += histogram[code, k]
+        if totals[_WEIGHT] - below[_WEIGHT] < 1 - 1e-9:
+            break
+        if below[_WEIGHT] < 1 - 1e-9:
+            continue
+        left = right = 0.0
+        for k in range(width - 2):
+            left, right = left + below[k] ** 2, right + (totals[k] - below[k]) ** 2
+        gain = left / (below[_CURVATURE] + _RIDGE) + right / (totals[_CURVATURE] - below[_CURVATURE] + _RIDGE)
+        if gain > best:
+            best, best_code = gain, code
+    for k in range(width - 2):
+        whole += totals[k] ** 2
+    return best - whole / (totals[_CURVATURE] + _RIDGE), best_code

@@ -1,0 +1,22 @@
+"""Fitted scoring functions, as plain arrays. Importing them needs NumPy alone."""
+
+from swarmdx.model.learners.additive import Additive, Curves, Linear
+from swarmdx.model.learners.base import Description, Learner
+from swarmdx.model.learners.bumps import Bumps, SupportVectors
+from swarmdx.model.learners.neighbours import Neighbours
+from swarmdx.model.learners.network import Network
+from swarmdx.model.learners.trees import Forest, Trees
+
+__all__ = [
+    "Additive",
+    "Bumps",
+    "Curves",
+    "Description",
+    "Forest",
+    "Learner",
+    "Linear",
+    "Neighbours",
+    "Network",
+    "SupportVectors",
+    "Trees",
+]

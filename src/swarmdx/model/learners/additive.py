@@ -1,0 +1,80 @@
+"""Learners that add up one term for each input."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from swarmdx.messages import message
+from swarmdx.model.checks import check_numbers, require
+from swarmdx.model.learners.base import Description, Learner
+
+
+class Additive(Learner):
+    """A score that is a constant plus one term for each input."""
+
+    @abstractmethod
+    def terms(self, X: np.ndarray) -> np.ndarray:
+        """(inputs, rows, outputs): each input's part of the scores."""
+
+    def scores(self, X: np.ndarray) -> np.ndarray:
+        return self.terms(X).sum(axis=0)
+
+    def mixed_scores(self, X: np.ndarray, background: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        taken = masks.astype(float)
+        added, removed = (np.tensordot(taken, self.terms(rows), 1) for rows in (X, background))
+        return added[:, :, None] + (self.scores(background) - removed)[:, None]
+
+
+@dataclass(frozen=True, eq=False)
+class Linear(Additive, kind="linear"):
+    """A weighted sum of the inputs."""
+
+    coefficients: np.ndarray  # (outputs, inputs)
+    intercepts: np.ndarray  # (outputs,)
+
+    def terms(self, X: np.ndarray) -> np.ndarray:
+        return X.T[:, :, None] * self.coefficients.T[:, None]
+
+    def scores(self, X: np.ndarray) -> np.ndarray:
+        return X @ self.coefficients.T + self.intercepts
+
+    def describe(self) -> Description:
+        count = int(np.count_nonzero(self.coefficients))
+        return Description(message("Linear terms"), ((message("Coefficients"), count),))
+
+    def check(self, inputs: int, outputs: int) -> None:
+        check_numbers(self.coefficients, outputs, inputs)
+        check_numbers(self.intercepts, outputs)
+
+
+@dataclass(frozen=True, eq=False)
+class Curves(Additive, kind="curves"):
+    """A piecewise-linear curve for each input, flat beyond its last knots."""
+
+    knots: np.ndarray  # (inputs, points), ascending along each row
+    values: np.ndarray  # (outputs, inputs, points)
+
+    def terms(self, X: np.ndarray) -> np.ndarray:
+        terms = np.empty((X.shape[1], len(X), len(self.values)))
+        for column, knots in enumerate(self.knots):
+            below, shares = _place_among(X[:, column], knots)
+            values = self.values[:, column].T
+            terms[column] = values[below] + shares[:, None] * (values[below + 1] - values[below])
+        return terms
+
+    def describe(self) -> Description:
+        rows = ((message("Curves"), len(self.knots)), (message("Most knots in a curve"), self.knots.shape[1]))
+        return Description(message("A curve for each measurement"), rows)
+
+    def check(self, inputs: int, outputs: int) -> None:
+        check_numbers(self.knots, inputs, None)
+        check_numbers(self.values, outputs, *self.knots.shape)
+        require(self.knots.shape[1] >= 2 and (np.diff(self.knots) >= 0).all())
+
+
+def _place_among(values: np.ndarray, knots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each value, the knot below it and how far it lies towards the next."""
+    places = np.interp(values, knots, np.arange(len(knots)))
+    below = np.minimum(places.astype(np.intp), len(knots) - 2)
+    return below, places - below

@@ -1,0 +1,131 @@
+"""Sums of decision trees."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple, Self
+
+import numpy as np
+
+from swarmdx.messages import message
+from swarmdx.model.checks import check_indices, check_numbers, require
+from swarmdx.model.learners.base import Description, Learner, numba_is_loaded
+
+if TYPE_CHECKING:
+    from swarmdx.engine.trees import Nodes
+
+_SHALLOW = 6  # tests on the way to a leaf
+_TABLE_CELLS = 4_000_000
+
+
+class _Paths(NamedTuple):
+    """The tests on the way to each leaf. A short path repeats its last test."""
+
+    leaves: np.ndarray  # (leaves,): rows of `values`
+    nodes: np.ndarray  # (leaves, depth)
+    above: np.ndarray  # (leaves, depth): whether the way leads above the node's cut
+
+
+@dataclass(frozen=True, eq=False)
+class Trees(Learner, kind="trees"):
+    """An intercept plus the values of the leaves that a row reaches. Every leaf holds five patients."""
+
+    roots: np.ndarray  # (trees,)
+    column: np.ndarray  # (nodes,): the input that a node tests; -1 in a leaf
+    cut: np.ndarray  # (nodes,)
+    left: np.ndarray  # (nodes,): the next node, plus 1 above the cut; in a leaf, its row of `values`
+    values: np.ndarray  # (leaves, outputs)
+    intercepts: np.ndarray  # (outputs,)
+
+    @classmethod
+    def of(cls, nodes: "Nodes", edges: np.ndarray, intercepts: np.ndarray) -> Self:
+        """The learner for trees that were grown on columns binned by `edges`."""
+        cut = np.where(nodes.column < 0, 0, edges[nodes.column, nodes.cut])
+        return cls(nodes.roots, nodes.column, cut, nodes.left, nodes.values, intercepts)
+
+    def scores(self, X: np.ndarray) -> np.ndarray:
+        if numba_is_loaded() or self._paths is None:
+            from swarmdx.engine.trees import leaf_sums
+
+            return leaf_sums(self.roots, self.column, self.cut, self.left, self.values, X) + self.intercepts
+        passed = self._passed(X, self._paths).all(axis=1)
+        return passed.T @ self.values[self._paths.leaves] + self.intercepts
+
+    def mixed_scores(self, X: np.ndarray, background: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        """A mixed row reaches a leaf if the patient passes the mask's tests, and the other row the rest."""
+        if (paths := self._paths) is None:
+            return super().mixed_scores(X, background, masks)
+        (leaves, depth), values = paths.nodes.shape, self.values[paths.leaves].astype(np.float32)
+        # For each mask and leaf, the tests that fall to the patient, as the bits of a number.
+        own = masks[:, self.column[paths.nodes]] @ (1 << np.arange(depth))
+        others = self._subsets_passed(background, paths)[::-1].reshape(-1, len(background))
+        places = own * leaves + np.arange(leaves)
+        scores = np.empty((len(masks), len(X), len(background) * values.shape[1]), np.float32)
+        at_once = max(_TABLE_CELLS // (leaves << depth), 256)
+        for first in range(0, len(X), at_once):
+            rows = slice(first, first + at_once)
+            passed = self._subsets_passed(X[rows], paths).reshape(leaves << depth, -1)
+            for mask, place in enumerate(places):
+                # A leaf that no background row can reach adds nothing.
+                live = np.flatnonzero(others[place].any(axis=1))
+                weighted = others[place[live], :, None] * values[live, None]
+                scores[mask, rows] = passed[place[live]].T.astype(np.float32) @ weighted.reshape(
+                    len(live), -1
+                )
+        scores = scores.reshape(len(masks), len(X), len(background), -1)
+        scores += self.intercepts.astype(np.float32)
+        return scores
+
+    def describe(self) -> Description:
+        leaves = int(np.count_nonzero(self.column < 0))
+        rows = ((message("Trees"), len(self.roots)), (message("Leaves"), leaves))
+        return Description(message("Decision trees"), rows)
+
+    def check(self, inputs: int, outputs: int) -> None:
+        check_indices(self.column, inputs, lowest=-1)
+        nodes = len(self.column)
+        check_indices(self.roots, nodes)
+        check_numbers(self.cut, nodes)
+        check_numbers(self.values, None, outputs)
+        check_numbers(self.intercepts, outputs)
+        check_indices(self.left, max(nodes, len(self.values)), nodes)
+        # Children follow their parents, so every walk ends.
+        leads_on = (self.left > np.arange(nodes)) & (self.left < nodes - 1)
+        require(np.where(self.column < 0, self.left < len(self.values), leads_on).all())
+
+    @cached_property
+    def _paths(self) -> _Paths | None:
+        """None if a tree is deep, or is a single leaf."""
+        inner = np.flatnonzero(self.column >= 0)
+        parents = np.full(len(self.column), -1)
+        parents[self.left[inner]] = parents[self.left[inner] + 1] = inner
+        leaves = reached = np.flatnonzero(self.column < 0)
+        if (parents[leaves] < 0).any():
+            return None
+        nodes, above = [], []
+        while len(nodes) < _SHALLOW:
+            nodes.append(parents[reached])
+            above.append(reached > self.left[nodes[-1]])
+            goes_on = parents[nodes[-1]] >= 0
+            if not goes_on.any():
+                return _Paths(self.left[leaves], np.column_stack(nodes), np.column_stack(above))
+            reached = np.where(goes_on, nodes[-1], reached)
+        return None
+
+    def _passed(self, X: np.ndarray, paths: _Paths) -> np.ndarray:
+        """(leaves, depth, rows): whether a row would take each step."""
+        is_above = np.ascontiguousarray(X.T)[self.column] > self.cut[:, None]
+        return is_above[paths.nodes] == paths.above[:, :, None]
+
+    def _subsets_passed(self, X: np.ndarray, paths: _Paths) -> np.ndarray:
+        """(subsets of a path's tests, leaves, rows): whether a row passes all of the subset."""
+        subsets = np.ones((1, len(paths.leaves), len(X)), dtype=bool)
+        for passed in self._passed(X, paths).transpose(1, 0, 2):
+            subsets = np.concatenate([subsets, subsets & passed])
+        return subsets
+
+
+@dataclass(frozen=True, eq=False)
+class Forest(Trees, kind="forest"):
+    """Trees that are grown until a leaf may hold one patient. The scores are votes for each class."""
+
+    holds_rows = True

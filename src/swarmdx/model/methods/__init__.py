@@ -1,0 +1,1 @@
+"""The methods other than `auto` and `score`. `model.registry` lists them all."""

@@ -1,0 +1,63 @@
+"""What every method does: turn a training set into members, a link and out-of-fold risks."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from swarmdx.findings import Finding
+from swarmdx.model.links import Link
+from swarmdx.model.record import SearchTrace, Step
+from swarmdx.model.risk import Member
+from swarmdx.model.training_set import TrainingSet
+from swarmdx.optimize import optimizer_label
+
+LEARNING_ROWS = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A method's result, and its own account of what it did."""
+
+    members: tuple[Member, ...]
+    link: Link
+    out_of_fold: np.ndarray  # (rows, classes): each row's probabilities from a fit that did not see it
+    steps: tuple[Step, ...]
+    searches: tuple[SearchTrace, ...] = ()
+    class_weights: bool = False
+    selected: bool = False
+    recalibrated: bool = False
+    findings: tuple[Finding, ...] = ()
+
+
+class Method(ABC):
+    """A way to fit a model. The trainer does the rest: encoding, sampling, the threshold and the file."""
+
+    flags_blanks: bool = True  # a column with frequent blanks also gets a mark for "blank"
+    most_rows: int | None = LEARNING_ROWS  # a larger table is sampled, unless the settings are exact
+    fixed_terms: bool = False  # a regression on every column, so that odds ratios can have intervals
+
+    @abstractmethod
+    def fit(self, data: TrainingSet) -> Fit:
+        """Learn from `data.learning_set()`, with risks that hold for `data.shares`."""
+
+
+def trace_of(name: str, search: Any) -> SearchTrace:
+    """The record of a fitted `SwarmSVC` or `SwarmSelector`."""
+    params, tunes_svm = search.cv_results_["params"], "C" in search.best_params_
+    C, gamma = ([float(each[key]) for each in params] if tunes_svm else None for key in ("C", "gamma"))
+    return SearchTrace(
+        name=name,
+        optimizer=optimizer_label(search.optimizer),
+        scoring=search.scoring,
+        history=(search.history_ if tunes_svm else 1 - search.history_).tolist(),
+        evaluations=int(search.n_evaluations_),
+        C=C,
+        gamma=gamma,
+        scores=search.cv_results_["mean_test_score"].tolist(),
+        best={key: float(value) for key, value in search.best_params_.items() if key != "mask"},
+        best_score=float(search.best_score_),
+        history_nfev=[int(count) for count in search.history_nfev_],
+        converged=bool(getattr(search, "converged_", True)),
+    )

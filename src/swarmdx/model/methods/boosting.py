@@ -1,0 +1,83 @@
+"""Gradient-boosted trees, stopped where they cross-validate best."""
+
+import numpy as np
+
+from swarmdx.engine.boosting import Booster
+from swarmdx.engine.forest import bin_edges, bin_rows
+from swarmdx.messages import message
+from swarmdx.model.learners import Trees
+from swarmdx.model.links import Softmax
+from swarmdx.model.methods.base import Fit, Method
+from swarmdx.model.methods.panels import fold_panels, panel, panel_steps
+from swarmdx.model.privacy import FEWEST_PATIENTS, pooled, row_weights
+from swarmdx.model.record import Step
+from swarmdx.model.risk import Member
+from swarmdx.model.training_set import TrainingSet
+
+RATE, MOST_TREES = 0.1, 200
+_FOLDS, _BINS, _TREES_AT_ONCE = 3, 32, 10
+_EDGE_ROWS = 4000
+_LEAST_GAIN = 1e-3  # in log loss for each row, from one batch of trees
+
+
+class Boosting(Method):
+    def fit(self, data: TrainingSet) -> Fit:
+        return data.once("boosting", lambda: self._fit(data))  # `auto` and the baseline share it
+
+    def _fit(self, data: TrainingSet) -> Fit:
+        edges = private_edges(data.X, data.patients, _BINS)
+        codes, weights = bin_rows(data.X, edges), leaf_weights(data.patients)
+        depth, link = min(2 + (data.classes - 1).bit_length(), 5), Softmax(1.0, data.logit_corrections())
+
+        def booster(columns: np.ndarray, rows: np.ndarray) -> Booster:
+            return Booster(codes[columns], data.y, rows, weights, _BINS, depth, RATE, data.seed)
+
+        jobs = fold_panels(data, data.full_splits(_FOLDS))
+        folds = [(booster(columns, train), test) for columns, splits in jobs for train, test in splits]
+        trees, out_of_fold = _best_count(data, folds, link)
+        columns = panel(data)
+        final = booster(columns, np.flatnonzero(data.learning))
+        learner = Trees.of(final.grow(trees), edges[columns], final.intercepts)
+        text = message(
+            "The model was a sum of {trees} gradient-boosted trees of depth {depth}, with a learning rate of "
+            "{rate}. Their number was chosen by {folds}-fold cross-validated log loss.",
+            trees=trees,
+            depth=depth,
+            rate=RATE,
+            folds=len(folds),
+        )
+        steps = (*panel_steps(data), Step("learner", text))
+        return Fit((Member(columns, None, learner),), link, out_of_fold, steps, selected=data.must_select)
+
+
+def private_edges(X: np.ndarray, patients: np.ndarray, bins: int) -> np.ndarray:
+    """Edges for `bin_rows` that are no patient's values."""
+    sample = slice(None, None, len(X) // _EDGE_ROWS + 1)
+    return bin_edges(np.nan_to_num(pooled(X[sample], patients[sample])), bins)
+
+
+def leaf_weights(patients: np.ndarray) -> np.ndarray:
+    """Weights for a `Booster` that give every leaf five patients."""
+    return row_weights(patients) / FEWEST_PATIENTS
+
+
+def _best_count(
+    data: TrainingSet, folds: list[tuple[Booster, np.ndarray]], link: Softmax
+) -> tuple[int, np.ndarray]:
+    """The number of trees after which held-out rows gain no more, and their probabilities then."""
+    rows, row_shares = np.arange(len(data.y)), (data.shares / np.bincount(data.y))[data.y]
+    best_loss, best = np.inf, (0, np.empty(0))
+    for trees in range(_TREES_AT_ONCE, MOST_TREES + 1, _TREES_AT_ONCE):
+        probabilities = np.empty((len(rows), data.classes))
+        for booster, test in folds:
+            booster.grow(_TREES_AT_ONCE)
+            probabilities[test] = link.probabilities(booster.scores[test])
+        loss = -row_shares @ np.log(probabilities[rows, data.y] + 1e-12)
+        if loss < best_loss - _LEAST_GAIN:
+            best_loss, best = loss, (trees, probabilities)
+        elif trees - best[0] > _TREES_AT_ONCE:
+            break
+    return best
+
+
+METHOD = Boosting()

@@ -1,0 +1,148 @@
+"""Other libraries' classifiers as methods, on standardised columns."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone, is_classifier
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.neural_network import MLPClassifier
+from sklearn.tree import DecisionTreeClassifier
+
+from swarmdx.errors import InputError
+from swarmdx.findings import STOP, Finding
+from swarmdx.messages import Message, message, printable
+from swarmdx.model.learners import Description, Forest, Learner, Network
+from swarmdx.model.links import Link, Softmax, Votes
+from swarmdx.model.methods.base import Fit, Method
+from swarmdx.model.methods.panels import fold_panels, panel, panel_steps
+from swarmdx.model.record import Step
+from swarmdx.model.registry import method_name
+from swarmdx.model.risk import Member
+from swarmdx.model.scaler import standard_scaler
+from swarmdx.model.training_set import TrainingSet
+
+NETWORK = MLPClassifier((10,), activation="logistic", solver="lbfgs", alpha=1.0, max_iter=2000, tol=1e-3)
+
+
+@dataclass(frozen=True, eq=False)
+class _Borrowed(Learner):
+    """Another library's fitted classifier. It has no kind, since only a pickle could save it."""
+
+    holds_rows = True
+
+    classifier: Any
+
+    def scores(self, X: np.ndarray) -> np.ndarray:
+        return np.asarray(self.classifier.predict_proba(X), dtype=float)
+
+    def describe(self) -> Description:
+        return Description(message("{name}", name=method_name(self.classifier)))
+
+    def check(self, inputs: int, outputs: int) -> None:
+        raise ValueError("A model file cannot hold another library's classifier.")
+
+
+@dataclass(frozen=True)
+class Classifier(Method):
+    """A scikit-learn classifier, cross-validated for its threshold."""
+
+    make: Callable[[], Any]
+    text: Message
+    convert: Callable[[Any], Learner] = _Borrowed
+    gives_logits: bool = False
+
+    def fit(self, data: TrainingSet) -> Fit:
+        scaler = standard_scaler(data.X)
+        X = scaler.transform(data.X)
+        link: Link = (
+            Softmax(1.0, data.logit_corrections()) if self.gives_logits else Votes(data.class_corrections())
+        )
+
+        def learn(columns: np.ndarray, rows: np.ndarray) -> Learner:
+            return self.convert(self._fitted(X[rows][:, columns], data.y[rows], data.seed))
+
+        out_of_fold = np.empty((len(X), data.classes))
+        for columns, splits in fold_panels(data, data.full_splits()):
+            for train, test in splits:
+                out_of_fold[test] = link.probabilities(learn(columns, train).scores(X[test][:, columns]))
+        columns = panel(data)
+        member = Member(
+            columns, standard_scaler(data.X[:, columns]), learn(columns, np.flatnonzero(data.learning))
+        )
+        steps = (*panel_steps(data), Step("learner", self.text))
+        return Fit((member,), link, out_of_fold, steps, selected=data.must_select)
+
+    def _fitted(self, X: np.ndarray, y: np.ndarray, seed: int) -> Any:
+        classifier = self.make()
+        unseeded = [
+            name
+            for name, value in classifier.get_params().items()
+            if name.rpartition("__")[2] == "random_state" and value is None
+        ]
+        return classifier.set_params(**dict.fromkeys(unseeded, seed)).fit(X, y)
+
+
+class OutsideClassifier(Classifier):
+    """A user's classifier. One that gives no probabilities is Platt-scaled."""
+
+    def __init__(self, classifier: Any) -> None:
+        name = method_name(classifier)
+        if not (hasattr(classifier, "__sklearn_tags__") and is_classifier(classifier)):
+            cause = message("{name} is not a scikit-learn classifier.", name=name)
+            raise InputError(Finding("not-a-classifier", STOP, cause, values=(name,)))
+        if not hasattr(classifier, "predict_proba"):
+            classifier = CalibratedClassifierCV(classifier, cv=3, ensemble=False)
+        text = message("The model was {name}, on standardised columns.", name=name)
+        super().__init__(lambda: clone(classifier), text)
+
+    def _fitted(self, X: np.ndarray, y: np.ndarray, seed: int) -> Any:
+        try:
+            return super()._fitted(X, y, seed)
+        except ValueError as error:
+            cause = message(
+                "{name} could not be fitted to the standardised columns, which it is given as an array of "
+                "numbers: {error}",
+                name=method_name(self.make()),
+                error=printable(str(error).strip().partition("\n")[0]),
+            )
+            raise InputError(Finding("classifier-failed", STOP, cause)) from error
+
+
+def _as_trees(classifier: DecisionTreeClassifier) -> Forest:
+    """scikit-learn's tree, renumbered so that every right child follows the left."""
+    tree = classifier.tree_
+    parents = np.flatnonzero(tree.children_left >= 0)
+    order = np.append(0, np.column_stack([tree.children_left[parents], tree.children_right[parents]]))
+    is_leaf = tree.children_left[order] < 0
+    left = np.where(is_leaf, is_leaf.cumsum() - 1, np.argsort(order)[tree.children_left[order]])
+    column, values = np.where(is_leaf, -1, tree.feature[order]), tree.value[order[is_leaf], 0]
+    return Forest(
+        np.zeros(1, np.intp), column, tree.threshold[order], left, values, np.zeros(values.shape[1])
+    )
+
+
+def _as_network(classifier: MLPClassifier) -> Network:
+    weights, intercepts = classifier.coefs_, classifier.intercepts_
+    return Network(weights[0].T, intercepts[0], weights[1].T, intercepts[1])
+
+
+TREE = Classifier(DecisionTreeClassifier, message("The model was one fully grown decision tree."), _as_trees)
+NEURAL_NETWORK = Classifier(
+    lambda: clone(NETWORK),
+    message("The model was a neural network with 10 logistic hidden units, on standardised columns."),
+    _as_network,
+    gives_logits=True,
+)
+XGBOOST = Classifier(
+    lambda: import_module("xgboost").XGBClassifier(n_jobs=1),
+    message("The model was XGBoost, with its default settings."),
+)
+LIGHTGBM = Classifier(
+    lambda: import_module("lightgbm").LGBMClassifier(
+        n_jobs=1, verbose=-1, deterministic=True, force_row_wise=True
+    ),
+    message("The model was LightGBM, with its default settings."),
+)

@@ -1,0 +1,202 @@
+"""The five published methods, each a short pipeline of our estimators."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import MinMaxScaler
+
+from swarmdx.engine.svm import fit_svm
+from swarmdx.estimators.forest_weighter import ForestWeighter
+from swarmdx.estimators.rfe import SVMRFE
+from swarmdx.estimators.selector import SwarmSelector
+from swarmdx.estimators.splits import proportional_sample
+from swarmdx.estimators.svc import SwarmSVC
+from swarmdx.messages import Message, message
+from swarmdx.model.calibration import PLATT_STEP, calibrate
+from swarmdx.model.learners import Learner, Neighbours, SupportVectors
+from swarmdx.model.methods.base import Fit, Method, trace_of
+from swarmdx.model.record import Step
+from swarmdx.model.risk import Member
+from swarmdx.model.scaler import linear_scaler
+from swarmdx.model.training_set import TrainingSet
+from swarmdx.optimize import Optimizer, optimizer_label
+
+
+@dataclass(frozen=True)
+class PublishedMethod(Method):
+    """A paper's three steps, and the folds of its search."""
+
+    flags_blanks = False
+
+    name: str
+    scale: Any
+    select: Any
+    classify: Any
+    folds: int
+    description: Message
+
+    def fit(self, data: TrainingSet) -> Fit:
+        searched = self._search(data.learning_set())
+        selected = self.select != "passthrough" or data.settings.max_features is not None
+
+        def fit_members(rows: TrainingSet) -> tuple[Member, ...]:
+            return (_member(searched, rows),)
+
+        members, link, out_of_fold = calibrate(data, fit_members)
+        search = _search_step(searched)
+        steps = (Step("learner", self.description), self._search_step(search), PLATT_STEP)
+        traces = (trace_of(self.name, search),)
+        return Fit(members, link, out_of_fold, steps, traces, selected=selected, recalibrated=True)
+
+    def _search(self, data: TrainingSet) -> Pipeline:
+        """The whole pipeline, fitted to as many rows as a search may see."""
+        rows = proportional_sample(data.y, data.search_rows, np.random.default_rng(data.seed))
+        data = data.subset(rows).shuffled()
+        pipeline = paper_pipeline(
+            self.name,
+            cv=data.splits(self.folds),
+            random_state=data.seed,
+            optimizer=data.settings.optimizer,
+            n_jobs=data.n_jobs,
+            **data.budget(1),
+        )
+        if self.select != "passthrough":
+            pipeline["select"].set_params(**data.limits)
+        elif (
+            data.settings.max_features is not None
+        ):  # it has no selection of its own, so its search takes it on
+            pipeline["classify"].set_params(select_features=True, **data.limits)
+        return pipeline.fit(data.X, data.y)
+
+    def _search_step(self, search: Any) -> Step:
+        values = {
+            "optimizer": optimizer_label(search.optimizer),
+            "population": search.population,
+            "evaluations": search.n_evaluations_,
+            "folds": self.folds,
+        }
+        if isinstance(search, SwarmSelector):
+            text = message(
+                "Measurements were chosen by the {optimizer} optimiser (population {population}, "
+                "{evaluations:,} evaluations) on {folds}-fold cross-validated accuracy.",
+                **values,
+            )
+            return Step("selection", text)
+        if search.select_features:
+            text = message(
+                "The measurements, C and gamma were chosen together by the {optimizer} optimiser (population "
+                "{population}, {evaluations:,} evaluations) on {folds}-fold cross-validated accuracy.",
+                **values,
+            )
+            return Step("selection", text)
+        text = message(
+            "C and gamma, on log scales, were chosen by the {optimizer} optimiser (population {population}, "
+            "{evaluations:,} evaluations) on {folds}-fold cross-validated accuracy.",
+            **values,
+        )
+        return Step("learner", text)
+
+
+_WIDE: dict[str, Any] = {"C_range": (0.01, 100.0), "gamma_range": (0.01, 100.0)}
+_SCALED_SVM = message("Columns were scaled to [0, 1], and an RBF support vector machine was fitted.")
+PAWOA_SVM = PublishedMethod(
+    "pawoa-svm",
+    MinMaxScaler(),
+    "passthrough",
+    SwarmSVC("pawoa", population=30, iterations=50, **_WIDE),
+    5,
+    _SCALED_SVM,
+)
+RFE_GWO_SVC = PublishedMethod(
+    "rfe-gwo-svc",
+    MinMaxScaler(),
+    SVMRFE(step="auto", size_svm=(2.0, 1.0)),
+    SwarmSVC("gwo", population=10, iterations=20, **_WIDE),
+    5,
+    message(
+        "Columns were scaled to [0, 1] and ranked by recursive elimination with a linear support vector "
+        "machine. An RBF one was fitted to the smallest subset with the best cross-validated accuracy."
+    ),
+)
+GWO_SVM = PublishedMethod(
+    "gwo-svm",
+    MinMaxScaler(),
+    "passthrough",
+    SwarmSVC("gwo", population=30, iterations=100, C_range=(0.001, 1500.0), gamma_range=(0.001, 1000.0)),
+    5,
+    _SCALED_SVM,
+)
+BEWOA_KNN = PublishedMethod(
+    "bewoa-knn",
+    MinMaxScaler(),
+    SwarmSelector(),
+    KNeighborsClassifier(5),
+    10,
+    message("Columns were scaled to [0, 1], and patients were classified by their 5 nearest neighbours."),
+)
+PSO_FWSVM = PublishedMethod(
+    "pso-fwsvm",
+    MinMaxScaler((-1, 1)),
+    ForestWeighter(),
+    SwarmSVC("apso", population=20, iterations=100, C_range=(0.1, 100.0), gamma_range=(0.01, 1000.0)),
+    3,
+    message(
+        "Columns were scaled to [-1, 1], then screened and weighted by random-forest importance, "
+        "and an RBF support vector machine was fitted."
+    ),
+)
+PUBLISHED = {method.name: method for method in (PAWOA_SVM, RFE_GWO_SVC, GWO_SVM, BEWOA_KNN, PSO_FWSVM)}
+
+
+def paper_pipeline(
+    method: str,
+    *,
+    cv: Any = None,
+    random_state: int | None = None,
+    optimizer: str | Optimizer | None = None,
+    **settings: Any,
+) -> Pipeline:
+    """A published method, unfitted, with the steps "scale", "select" and "classify".
+
+    Each setting goes to every step that has a parameter of that name.
+    """
+    published = PUBLISHED[method]
+    settings |= {"cv": published.folds if cv is None else cv, "random_state": random_state}
+    if optimizer is not None:
+        settings["optimizer"] = optimizer
+    pipeline = clone(Pipeline([(step, getattr(published, step)) for step in ("scale", "select", "classify")]))
+    return pipeline.set_params(
+        **{
+            name: settings[key]
+            for name in pipeline.get_params()
+            if (key := name.partition("__")[2]) in settings
+        }
+    )
+
+
+def _member(pipeline: Pipeline, data: TrainingSet) -> Member:
+    """A fitted pipeline's columns, scaling and settings, with its classifier fitted anew to `data`."""
+    scale, select, classify = pipeline.named_steps.values()
+    everything = np.ones(data.X.shape[1], dtype=bool)
+    columns = np.flatnonzero(getattr(select, "support_", everything))
+    columns = columns[getattr(classify, "support_mask_", slice(None))]
+    scaler = linear_scaler(scale.data_min_[columns], scale.data_max_[columns], scale.feature_range)
+    scaler = scaler.weighted(getattr(select, "weights_", everything)[columns])
+    data = data.shuffled()
+    return Member(columns, scaler, _learner(classify, scaler.transform(data.X[:, columns]), data.y))
+
+
+def _learner(classifier: Any, X: np.ndarray, y: np.ndarray) -> Learner:
+    if isinstance(classifier, SwarmSVC):
+        return SupportVectors.of(
+            fit_svm(X, y, classifier.best_params_["C"], classifier.best_params_["gamma"])
+        )
+    return Neighbours(X, y, classifier.n_neighbors)
+
+
+def _search_step(pipeline: Pipeline) -> Any:
+    return next(step for _, step in pipeline.steps if hasattr(step, "optimizer"))

@@ -1,0 +1,113 @@
+"""Odds ratios with intervals, from an ordinary logistic regression on a model's terms.
+
+A penalty biases coefficients towards zero, and selection away from it, so a model's own have no valid
+interval. An unpenalised fit has, if the terms were fixed beforehand and there are enough patients for them.
+"""
+
+from math import erfc, exp, sqrt
+from typing import Literal
+
+import msgspec
+import numpy as np
+
+from swarmdx.model.encoding import VALUE, Encoder
+from swarmdx.model.privacy import FEWEST_PATIENTS, count_patients
+from swarmdx.model.terms import Contrast, TermKind, contrasts, labels_of
+from swarmdx.tables.schema import Schema
+
+PATIENTS_PER_TERM = 5  # in the smaller class; Vittinghoff and McCulloch, Am J Epidemiol 2007;165:710
+_Z = 1.959963984540054
+_MOST_STEPS = 25
+_MOST_CELLS = 50_000_000
+
+
+class OddsRatio(msgspec.Struct, frozen=True):
+    """For one unit of a number, for a label against its reference, or for a blank; with 95% limits."""
+
+    column: str
+    kind: TermKind
+    level: str | None
+    reference: str | None
+    value: float
+    low: float
+    high: float
+    p: float
+
+
+class OddsRatios(msgspec.Struct, frozen=True):
+    """The estimates and the kind of their intervals, or the reason why there are none."""
+
+    status: Literal["wald", "clustered", "too-few-patients", "no-estimate", "too-large"]
+    estimates: tuple[OddsRatio, ...] = ()
+
+
+def estimate_odds_ratios(
+    X: np.ndarray, y: np.ndarray, patients: np.ndarray, encoder: Encoder, schema: Schema
+) -> OddsRatios:
+    """By maximum likelihood, with Wald's intervals; these are robust if patients have several rows."""
+    terms = contrasts(encoder, schema)
+    smaller = min(count_patients(patients[y == code]) for code in (0, 1))
+    if smaller < max(PATIENTS_PER_TERM * len(terms), 2 * FEWEST_PATIENTS):
+        return OddsRatios("too-few-patients")
+    if len(y) * len(terms) > _MOST_CELLS:
+        return OddsRatios("too-large")
+    design = np.column_stack([np.ones(len(y)), *(_values(term, X, encoder, schema) for term in terms)])
+    design[:, 1:] -= design[:, 1:].mean(axis=0)
+    deviations = np.sqrt(np.einsum("ij,ij->j", design, design) / len(y))
+    design /= np.maximum(deviations, 1e-100)
+    # A term that earlier ones determine, such as another column's blanks in the same rows, has no estimate.
+    free = _independent(design.T @ design / len(y))
+    design, deviations = design.compress(free, axis=1), deviations[free]
+    if (fitted := _maximum_likelihood(design, y)) is None:
+        return OddsRatios("no-estimate")
+    slopes, covariance, errors = fitted
+    clustered = (groups := count_patients(patients)) < len(y)
+    if clustered:
+        sums = np.column_stack([np.bincount(patients, errors * values) for values in design.T])
+        covariance = covariance @ (sums.T @ sums) @ covariance * groups / (groups - 1)
+    estimated = [term for term, is_free in zip(terms, free[1:], strict=True) if is_free]
+    logs, spreads = (slopes / deviations)[1:], (np.sqrt(covariance.diagonal()) / deviations)[1:]
+    estimates = (_odds_ratio(*each, schema) for each in zip(estimated, logs, spreads, strict=True))
+    return OddsRatios("clustered" if clustered else "wald", tuple(estimates))
+
+
+def _values(term: Contrast, X: np.ndarray, encoder: Encoder, schema: Schema) -> np.ndarray:
+    """A term's column of the design, with blanks filled as the model fills them."""
+    values = X[:, term.source]
+    blank = np.isnan(values)
+    if term.kind == "blank":
+        return blank
+    if term.kind == "level":
+        return np.where(blank, np.mean(values[~blank] == term.code), values == term.code)
+    return np.where(blank, encoder.fills[(encoder.sources == term.source) & (encoder.roles == VALUE)], values)
+
+
+def _independent(products: np.ndarray) -> np.ndarray:
+    """Which columns are not combinations of earlier ones, given their mean products."""
+    free = np.zeros(len(products), dtype=bool)
+    for column in range(len(products)):
+        if products[column, column] > 1e-8:
+            free[column] = True
+            products = products - np.outer(products[column], products[column]) / products[column, column]
+    return free
+
+
+def _maximum_likelihood(design: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, ...] | None:
+    """Coefficients, their covariance and the residuals. None if some terms separate the classes."""
+    slopes = np.zeros(design.shape[1])
+    for _ in range(_MOST_STEPS):
+        risks = (1 + np.tanh(design @ slopes / 2)) / 2
+        information = design.T @ (design * (risks * (1 - risks))[:, None])
+        if np.linalg.cond(information) > 1e13:
+            return None
+        step = np.linalg.solve(information, (y - risks) @ design)
+        slopes += step
+        if np.abs(step).max() < 1e-8:
+            return slopes, np.linalg.inv(information), y - risks
+    return None
+
+
+def _odds_ratio(term: Contrast, log: float, spread: float, schema: Schema) -> OddsRatio:
+    value, low, high = (exp(min(log + shift * spread, 700)) for shift in (0, -_Z, _Z))
+    name, p = schema.columns[term.source].name, erfc(abs(log / spread) / sqrt(2))
+    return OddsRatio(name, term.kind, *labels_of(term, schema), value, low, high, p)

@@ -1,0 +1,90 @@
+"""The arithmetic of a model: encode the columns, add up the members' scores, and apply the link."""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from swarmdx.model.checks import check_indices, check_numbers, require
+from swarmdx.model.encoding import Encoder
+from swarmdx.model.learners import Learner
+from swarmdx.model.links import Link
+from swarmdx.model.scaler import Scaler
+
+_BATCH_CELLS = 500_000
+_BATCH_ROWS = 4096
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """One learner of a model, with the columns that it reads."""
+
+    columns: np.ndarray  # of the encoded table
+    scaler: Scaler | None
+    learner: Learner
+    weights: np.ndarray = field(default_factory=lambda: np.ones(1))  # one, or one for each score
+
+    def inputs(self, encoded: np.ndarray) -> np.ndarray:
+        """The rows as the learner sees them."""
+        chosen = encoded.take(self.columns, axis=1)
+        return chosen if self.scaler is None else self.scaler.transform(chosen)
+
+    def scores(self, encoded: np.ndarray) -> np.ndarray:
+        """Its weighted scores, (rows, outputs)."""
+        return self.learner.scores(self.inputs(encoded)) * self.weights
+
+    def check(self, encoded: int, outputs: int) -> None:
+        check_indices(self.columns, encoded)
+        check_numbers(self.weights, None)
+        require(len(self.weights) in (1, outputs))
+        if self.scaler is not None:
+            self.scaler.check(len(self.columns))
+        self.learner.check(len(self.columns), outputs)
+
+
+@dataclass(frozen=True, eq=False)
+class RiskFunction:
+    """From numbers, category codes and blanks to the probabilities of the classes."""
+
+    encoder: Encoder
+    members: tuple[Member, ...]
+    link: Link
+
+    def probabilities(self, X: np.ndarray) -> np.ndarray:
+        """(rows, classes), at the training prevalence."""
+        size = min(max(_BATCH_CELLS // len(self.encoder.sources), 1), _BATCH_ROWS)
+        batches = (
+            self.encoder.transform(X[start : start + size]) for start in range(0, max(len(X), 1), size)
+        )
+        scores = (np.sum([member.scores(rows) for member in self.members], axis=0) for rows in batches)
+        return np.concatenate([self.link.probabilities(each) for each in scores])
+
+    def mixed_scores(self, X: np.ndarray, background: np.ndarray, masks: np.ndarray) -> np.ndarray:
+        """The summed scores of rows with a mask's columns from X, as in `Learner.mixed_scores`."""
+        X, background = self.encoder.transform(X), self.encoder.transform(background)
+
+        def of(member: Member) -> np.ndarray:
+            taken = masks[:, self.encoder.sources[member.columns]]
+            scores = member.learner.mixed_scores(member.inputs(X), member.inputs(background), taken)
+            scores *= member.weights.astype(scores.dtype)
+            return scores
+
+        total = of(self.members[0])
+        for member in self.members[1:]:
+            total += of(member)
+        return total
+
+    def without_unused(self) -> tuple[np.ndarray, Self]:
+        """The columns that some member reads, and the function of those alone."""
+        used = np.unique(np.concatenate([member.columns for member in self.members]))
+        columns, sources = np.unique(self.encoder.sources[used], return_inverse=True)
+        members = tuple(replace(member, columns=used.searchsorted(member.columns)) for member in self.members)
+        encoder = Encoder(sources, self.encoder.roles[used], self.encoder.fills[used])
+        return columns, type(self)(encoder, members, self.link)
+
+    def check(self, columns: int, classes: int) -> None:
+        require(self.members)
+        self.encoder.check(columns)
+        self.link.check(classes)
+        for member in self.members:
+            member.check(len(self.encoder.sources), self.link.outputs(classes))

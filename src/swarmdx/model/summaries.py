@@ -1,0 +1,58 @@
+"""What a model remembers of its training cohort, and of the study that validated it."""
+
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from swarmdx.model.privacy import FEWEST_PATIENTS, count_patients
+from swarmdx.stats.estimates import Estimate, defined
+from swarmdx.stats.metrics import defined_mean, ratio
+from swarmdx.tables.schema import NUMBER, Schema
+
+
+class Moments(msgspec.Struct, frozen=True):
+    """The mean and SD of a column's numbers, or of each label's indicator. None is from too few patients."""
+
+    mean: tuple[float | None, ...]
+    sd: tuple[float | None, ...]
+    missing: float
+
+
+class Profile(msgspec.Struct, frozen=True):
+    """The training cohort, by which `evaluate` describes a new one and knows the old one again."""
+
+    rows: int
+    patients: int | None = None
+    columns: tuple[Moments, ...] = ()
+    checksums: tuple[int, ...] = ()  # of rows; only in a model of format 1
+    repeated_share: float = 0.0  # of those rows
+
+
+class StudySummary(msgspec.Struct, frozen=True):
+    """How the model did in its own validation."""
+
+    metrics: dict[str, Estimate]
+    patients: int | None = None
+    class_patients: tuple[int, ...] = ()
+    beats_chance: bool | None = None
+    scores: dict[str, dict[str, Any]] = {}  # the calibration of each existing score that it was set against
+
+
+def moments(X: np.ndarray, schema: Schema, patients: np.ndarray | None = None) -> tuple[Moments, ...]:
+    """Each column's summary. Without `patients`, every row is one."""
+    found = []
+    for column, values in zip(schema.columns, X.T, strict=True):
+        present = ~np.isnan(values)
+        values = values[present]
+        if column.kind == NUMBER:
+            mean = np.array([defined_mean(values)])
+            sd = np.sqrt([defined_mean(np.square(values - mean))])
+        else:
+            mean = ratio(np.bincount(values.astype(np.intp), minlength=len(column.levels)), len(values))
+            sd = np.sqrt(mean * (1 - mean))
+        if (len(values) if patients is None else count_patients(patients[present])) < FEWEST_PATIENTS:
+            mean = sd = np.full(len(mean), np.nan)
+        missing = float(ratio(len(X) - len(values), max(len(X), 1)))
+        found.append(Moments(tuple(map(defined, mean)), tuple(map(defined, sd)), missing))
+    return tuple(found)

@@ -1,0 +1,119 @@
+"""What a method is given: encoded training rows, and the demands on it."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+from swarmdx.engine.folds import Split
+from swarmdx.errors import InputError
+from swarmdx.estimators.splits import stratified_folds
+from swarmdx.findings import STOP, Finding
+from swarmdx.messages import message
+from swarmdx.settings import ModelSettings
+
+# Searches see at most this many rows, unless the settings are exact.
+SEARCH_ROWS = 2500
+INNER_FOLDS = 5
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    """Numbers without gaps. Methods share one, so none may change its arrays."""
+
+    X: np.ndarray
+    y: np.ndarray
+    groups: np.ndarray | None  # rows that must share a fold
+    patients: np.ndarray  # a code for each row's patient
+    learning: np.ndarray  # False where undersampling set the row aside: it is scored, but not learned from
+    features: np.ndarray  # for each column of X, from 0 upwards: a category's columns share a number
+    kept: np.ndarray  # for each column of X, whether every model must use it
+    shares: np.ndarray  # of the classes, before any rows were drawn
+    settings: ModelSettings
+    seed: int
+    n_jobs: int | None = 1
+    _results: dict[Hashable, Any] = field(default_factory=dict, init=False)
+
+    @property
+    def classes(self) -> int:
+        return len(self.shares)
+
+    @property
+    def search_rows(self) -> int:
+        """How many rows a search may see."""
+        return len(self.y) if self.settings.exact else min(len(self.y), SEARCH_ROWS)
+
+    @property
+    def must_select(self) -> bool:
+        """Whether there are more features than a model may use."""
+        return self.settings.max_features is not None and self.settings.max_features <= self.features.max()
+
+    @property
+    def limits(self) -> dict[str, Any]:
+        """The limits on the panel, as keywords for a selector."""
+        keep = np.flatnonzero(self.kept).tolist()
+        return {"feature_groups": self.features, "max_features": self.settings.max_features, "keep": keep}
+
+    def budget(self, searches: int) -> dict[str, Any]:
+        """Keywords that give one of a method's searches its share of the evaluations."""
+        if self.settings.evaluations is None:
+            return {}
+        return {"iterations": None, "max_evaluations": max(self.settings.evaluations // searches, 1)}
+
+    def class_corrections(self) -> np.ndarray:
+        """What to multiply each class's probability by, since rows may have been drawn by class."""
+        learned = self.y[self.learning]
+        return self.shares * len(learned) / np.bincount(learned, minlength=self.classes)
+
+    def logit_corrections(self) -> np.ndarray:
+        """The same, to be added to the scores of a `Softmax`."""
+        logs = np.log(self.class_corrections())
+        return np.diff(logs) if self.classes == 2 else logs
+
+    def once(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        """A result that several methods need, computed for the first of them."""
+        if key not in self._results:
+            self._results[key] = compute()
+        return self._results[key]
+
+    def subset(self, rows: np.ndarray) -> Self:
+        """The same set with only these rows."""
+        return replace(
+            self,
+            X=self.X[rows],
+            y=self.y[rows],
+            groups=None if self.groups is None else self.groups[rows],
+            patients=self.patients[rows],
+            learning=self.learning[rows],
+        )
+
+    def learning_set(self) -> Self:
+        """The rows that undersampling left in."""
+        return self if self.learning.all() else self.subset(np.flatnonzero(self.learning))
+
+    def shuffled(self) -> Self:
+        """In a table sorted by class, ties between equally near rows would all go to the first class."""
+        return self.subset(np.random.default_rng(self.seed).permutation(len(self.y)))
+
+    def splits(self, n_folds: int = INNER_FOLDS, variant: int = 0) -> list[Split]:
+        """Folds that test every row once, and train on the learning rows. Each `variant` deals them anew."""
+
+        def deal() -> list[Split]:
+            dealt = stratified_folds(self.y, self.groups, n_folds, self.seed + variant)
+            return [(train[self.learning[train]], test) for train, test in dealt]
+
+        return self.once(("splits", n_folds, variant), deal)
+
+    def full_splits(self, n_folds: int = INNER_FOLDS, variant: int = 0) -> list[Split]:
+        """`splits`, for a method that needs every class in every training set."""
+        splits = self.splits(n_folds, variant)
+        if any(np.bincount(self.y[train], minlength=self.classes).min() == 0 for train, _ in splits):
+            cause = message(
+                "One class comes from too few separate patients to calibrate a model. "
+                "Add patients, or merge that class with another."
+            )
+            raise InputError(Finding("too-few-to-calibrate", STOP, cause))
+        return splits
