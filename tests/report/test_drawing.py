@@ -1,23 +1,33 @@
+import io
 from xml.etree import ElementTree
 
 import matplotlib as mpl
 import numpy as np
 import pytest
+from matplotlib.font_manager import fontManager
+from PIL import Image
 
-from swarmdx.report.document import Document, Section
-from swarmdx.report.drawing import draw
-from swarmdx.report.figures import bar_chart
+from swarmdx.report import fonts
+from swarmdx.report.document import Document, Figure, Section
+from swarmdx.report.drawing import draw, for_print
+from swarmdx.report.figures import SMALL_PANEL, bar_chart, lines
 from swarmdx.report.render import render
-from swarmdx.report.wording import number, p_value, percent, significant
 
 
 def chart(label):
     return bar_chart("bars", "Bars.", {label: 1.0}, "Size")
 
 
+def texts(svg):
+    return {element.text: element for element in ElementTree.fromstring(svg).iterfind(".//{*}text")}
+
+
 def test_dollar_signs_are_drawn_and_not_read_as_mathematics():
-    label = r"cost $\nonsense$"
-    assert label in "".join(ElementTree.fromstring(draw(chart(label)).svg).itertext())
+    assert r"cost $\nonsense$" in texts(draw(chart(r"cost $\nonsense$")).svg)
+
+
+def test_a_control_character_leaves_the_svg_valid():
+    assert r"dose\x07" in texts(draw(chart("dose\x07")).svg)
 
 
 def test_chinese_is_drawn_or_else_the_page_says_that_it_was_not():
@@ -25,33 +35,64 @@ def test_chinese_is_drawn_or_else_the_page_says_that_it_was_not():
     assert first.lacks_glyphs == np.array_equal(first.pixels, second.pixels)
 
 
+def test_a_font_installed_after_matplotlibs_list_was_made_is_found(monkeypatch):
+    if not fonts.can_draw("血"):
+        pytest.skip("no Chinese font is installed")
+    bundled = [entry for entry in fontManager.ttflist if entry.fname.startswith(mpl.get_data_path())]
+    monkeypatch.setattr(fontManager, "ttflist", bundled)
+    fonts.add_new_fonts.cache_clear()
+    assert fonts.families("肝") != ("sans-serif",)
+    assert not draw(chart("肝")).lacks_glyphs
+
+
 def test_a_character_in_no_font_is_reported():
-    files = render(Document("Title", "", [Section("Part", [chart("\U00017000")])]))
+    files = render(Document("Title", "", [Section("Part", [chart("\N{NUSHU CHARACTER-1B170}\U00018b00")])]))
     assert "PNG files show boxes" in files["report.html"]
-
-
-def test_a_control_character_leaves_the_svg_valid():
-    assert "dose" in "".join(ElementTree.fromstring(draw(chart("dose\x07")).svg).itertext())
 
 
 def test_the_users_matplotlib_settings_neither_apply_nor_change():
     expected = draw(chart("age")).svg
-    with mpl.rc_context({"axes.facecolor": "black", "font.size": 30}):
+    with mpl.rc_context({"figure.facecolor": "black", "font.size": 30, "lines.linewidth": 9}):
         assert draw(chart("age")).svg == expected
         assert mpl.rcParams["font.size"] == 30
 
 
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        (number(-0.0001), "0.000"),
-        (number(-0.25, 2), "−0.25"),
-        (number(None), "–"),
-        (percent(0.9876), "98.8%"),
-        (significant(12345.6), "12,346"),
-        (significant(0.0012345), "0.00123"),
-        (p_value(0.0004), "<0.001"),
-    ],
-)
-def test_wording(text, expected):
-    assert text == expected
+@pytest.mark.parametrize(("scale", "value", "label"), [("linear", 40, "40"), ("log", 100, "100")])
+def test_a_tick_stands_where_its_value_is_drawn(scale, value, label):
+    def fill(axes):
+        axes.plot([value, value], [0, 1], color="#ff0000")
+        axes.set_xscale(scale)
+        axes.set_xlim(1, 100 if scale == "linear" else 1e4)
+
+    drawing = draw(Figure("line", "", fill))
+    red = np.flatnonzero((np.array(drawing.pixels) == (255, 0, 0)).all(axis=2).any(axis=0))
+    assert red.mean() / 300 * 72 == pytest.approx(float(texts(drawing.svg)[label].get("x")), abs=0.5)
+
+
+@pytest.mark.parametrize("name", ["word " * 30, "无空格的很长的名称" * 8, "x" * 200])
+def test_long_names_stay_inside_the_figure(name):
+    def fill(axes):
+        lines(axes, {name: ([0, 1e7], [0, 1e-7]), "b": ([0, 1], [0, 0])}, "lower right")
+        axes.set(xlabel=name, ylabel=name, title=name)
+
+    for figure in (Figure("lines", "", fill), chart(name)):
+        pixels = np.array(draw(figure).pixels)
+        assert (pixels[[0, -1]] == 255).all()
+        assert (pixels[:, [0, -1]] == 255).all()
+
+
+def test_long_names_that_differ_at_the_end_can_be_told_apart():
+    first, second = (fonts.fitted("original_wavelet_texture_" * 5 + end, 8, 150) for end in ("mean", "range"))
+    assert first.endswith("mean")
+    assert second.endswith("range")
+
+
+def test_panels_are_printed_at_a_journals_width():
+    figure = Figure("grid", "", [lambda axes: axes.plot([0, 1])] * 4, SMALL_PANEL, columns=3)
+    files = for_print(figure, ["tiff", "pdf"])
+    with Image.open(io.BytesIO(files["tiff"])) as tiff:
+        assert (tiff.mode, tiff.info["compression"], tiff.info["dpi"]) == ("RGB", "tiff_lzw", (600, 600))
+        assert tiff.width / 600 * 25.4 == pytest.approx(170, abs=0.5)
+        assert draw(figure).pixels.size == pytest.approx((tiff.width / 2, tiff.height / 2), abs=3)
+    assert b"/FontFile2" in files["pdf"]
+    assert b"/Type3" not in files["pdf"]

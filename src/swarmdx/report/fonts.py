@@ -78,7 +78,7 @@ def _family_with(character: str) -> str | None:
 def _candidates() -> Iterator[str]:
     yield "sans-serif"
     yield from _installed(PREFERRED)
-    _add_new_fonts()
+    add_new_fonts()
     yield from _installed(PREFERRED)
     yield from sorted(
         {entry.name for entry in fontManager.ttflist if not entry.name.startswith(PLACEHOLDERS)}
@@ -91,7 +91,7 @@ def _installed(names: tuple[str, ...]) -> list[str]:
 
 
 @cache
-def _add_new_fonts() -> None:
+def add_new_fonts() -> None:
     """matplotlib lists the system's fonts once, and never notices those installed later."""
     for path in sorted(set(findSystemFonts()) - {entry.fname for entry in fontManager.ttflist}):
         with suppress(OSError, RuntimeError):

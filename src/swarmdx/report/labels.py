@@ -29,7 +29,8 @@ HEADINGS = {
 }
 POSITIONS = ("name", "unit", "values")  # of the parts after the column's own name, where nothing heads them
 _PAIR = re.compile(r"\s*(.+?)\s*[=:＝：]\s*(.+?)\s*|\s*(-?\d+)\s*[,，.)\s]\s*(.+?)\s*", re.DOTALL)
-_BETWEEN_PAIRS = re.compile(r"[;；|\n]|[,，、\s]\s*(?=[^\s=:＝：,，、]+\s*[=＝：]|[^\s=:,]+:\s)")
+_BETWEEN_PAIRS = re.compile(r"[;；|\n]")
+_BEFORE_A_PAIR = re.compile(r"[,，、\s]\s*(?=[^\s=:＝：,，、<>]+\s*(?:[=＝：]|:\s|:(?=\D)))")
 
 
 class Labels(Struct, frozen=True):
@@ -147,9 +148,8 @@ def _parts(rows: Grid, column_named: Callable[[str], str | None]) -> tuple[int, 
         if any(roles[1:]):
             parts = {role: roles.index(role, 1) for role in HEADINGS if role in roles[1:]}
             spare = [index for index in range(1, len(row)) if roles[index] is None]
-            if "name" not in parts and "other name" in parts:
-                parts["name"] = parts["other name"]
-            elif "name" not in parts and len(spare) == 1 and not _is_numbered(rows[line + 1 :], spare[0]):
+            is_unnamed = not {"name", "other name"} & set(parts)
+            if is_unnamed and len(spare) == 1 and not _is_numbered(rows[line + 1 :], spare[0]):
                 parts["name"] = spare[0]
             return line + 1, parts
     start = next((line for line, row in enumerate(rows) if column_named(row[0])), 0)
@@ -182,11 +182,12 @@ def _fill(entry: _Entry, cells: dict[str, str]) -> None:
         entry.values[key(values)] = meaning
     elif values and "meaning" not in cells and _is_one_value(values):
         # With no column for its meaning, a row that names a value gives that value's label.
+        name = name or cells.pop("other name", "")
         entry.values |= {key(values): name} if name else {}
-        name = cells["other name"] if cells.get("other name", name) != name else ""
+        name = ""
     elif not values:
         name = name or meaning
-    entry.name = entry.name or name
+    entry.name = entry.name or name or cells.get("other name", "")
     unit = cells.get("unit", "")
     entry.unit = entry.unit or ("" if key(unit) in ("-", "–", "—", "/", "na", "n/a", "none", "无") else unit)
 
@@ -200,7 +201,8 @@ def _is_one_value(text: str) -> bool:
 
 def _pairs(text: str) -> dict[str, str]:
     """`0=No; 1=Yes`, and the other usual ways to write that, such as `0, No | 1, Yes`."""
-    pieces = [piece for piece in _BETWEEN_PAIRS.split(text.strip("{}[] ")) if piece.strip()]
+    separator = _BETWEEN_PAIRS if _BETWEEN_PAIRS.search(text) else _BEFORE_A_PAIR
+    pieces = separator.split(text.strip("{}[] "))
     found = [match for piece in pieces if (match := _PAIR.fullmatch(piece))]
     if len(found) == 1 and not found[0][1]:  # "1.5" or "3 vessels" is one value
         return {}

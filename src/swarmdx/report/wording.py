@@ -58,7 +58,7 @@ def risk(share: float | None) -> str:
         return percent(share)
     if nearest < 1e-5:
         return "<0.001%" if share < 0.5 else ">99.999%"
-    return percent(share, min(3, -floor(log10(nearest)) - 1))
+    return percent(share, min(3, max(2, -floor(log10(nearest)) - 2)))
 
 
 def significant(value: float | None, digits: int = 3) -> str:

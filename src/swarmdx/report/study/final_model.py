@@ -166,10 +166,9 @@ def _formula(equations: Sequence[Equation], view: View) -> str:
     if len(equation.terms) > TERMS_WRITTEN_OUT:
         lines.append("    + " + _("the sum of each coefficient × its term"))
     else:
-        lines += [
-            f"    {'−' if term.coefficient < 0 else '+'} {_coefficient(abs(term.coefficient))} × [{_variable(term, view)}]"
-            for term in equation.terms
-        ]
+        for term in equation.terms:
+            sign = "−" if term.coefficient < 0 else "+"
+            lines.append(f"    {sign} {_coefficient(abs(term.coefficient))} × [{_variable(term, view)}]")
     return "\n".join([*lines, _("risk = 1 / (1 + exp(−log-odds))")])
 
 
