@@ -1,0 +1,204 @@
+"""The page for one patient. `serve` and the app answer it from a server; calculator.html answers itself."""
+
+import base64
+import hashlib
+from contextlib import suppress
+from functools import cache
+from importlib.resources import files
+from math import isfinite
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from swarmdx.messages import _, current_language, message, ngettext
+from swarmdx.model.export import export
+from swarmdx.model.fitted import Model
+from swarmdx.report.labels import Labels
+from swarmdx.report.measures import MEASURES, style
+from swarmdx.report.study.verdicts import chance_warning
+from swarmdx.report.wording import limits, sentences
+from swarmdx.tables.schema import Column
+
+NOTICE = message(
+    "For research use only. This is not a medical device, and does not replace clinical judgement."
+)
+MOST_EXPLAINED_COLUMNS = 120  # beyond this a browser would hang while it works out what moved the risk
+
+_SHOWN_MEASURES = ("auc", "sensitivity", "specificity", "ppv", "npv", "accuracy")
+
+
+def calculator_html(model: Model, labels: Labels) -> str | None:
+    """One file that needs no network. None for a model that holds patients, which must not be published."""
+    arithmetic = export(model)
+    if arithmetic is None:
+        return None
+    if len(model.features) <= MOST_EXPLAINED_COLUMNS:
+        rows = model.background.tolist()
+        arithmetic["background"] = [[value if isfinite(value) else None for value in row] for row in rows]
+    return _page(model, labels, {"model": arithmetic}, ("reading.js", "scoring.js", "patient.js"))
+
+
+def served_html(model: Model, labels: Labels, endpoint: str, back: str | None = None) -> str:
+    """The same page without the model in it, which sends each patient to `endpoint`."""
+    return _page(model, labels, {"endpoint": endpoint}, ("reading.js", "patient.js"), back)
+
+
+def fingerprint(model: Model) -> str:
+    """Tells one model from another, on a printout and in a request."""
+    risks = model.probabilities(model.background).round(6).tolist()
+    return hashlib.sha256(repr((model.features, model.classes, risks)).encode()).hexdigest()[:8]
+
+
+def training_range(column: Column) -> str:
+    """A numeric column's range, in words."""
+    if column.low is None or column.high is None:
+        return ""
+    return _("{low} to {high}", low=f"{column.low:g}", high=f"{column.high:g}")
+
+
+def _page(
+    model: Model, labels: Labels, source: dict[str, Any], scripts: tuple[str, ...], back: str | None = None
+) -> str:
+    target = model.schema.outcome.column if model.schema.outcome else ""
+    classes = [{"name": name, "title": _class_title(target, name, labels)} for name in model.classes]
+    data = source | {
+        "columns": [_field(column, labels) for column in model.schema.columns],
+        "classes": classes,
+        "threshold": model.threshold,
+        "fingerprint": fingerprint(model),
+    }
+    script = "\n".join(['"use strict";', *map(_source, scripts)])
+    identity = _(
+        "Model {fingerprint}, method {method}, made with swarmdx {version}",
+        fingerprint=data["fingerprint"],
+        method=model.method,
+        version=model.versions.get("swarmdx", ""),
+    )
+    return (
+        _templates()
+        .get_template("patient.html")
+        .render(
+            _=_,
+            language=current_language(),
+            data=data,
+            script=script,
+            policy=_policy(script, connects="endpoint" in source),
+            outcome=classes[1]["title"] if len(classes) == 2 else labels.name(target) or _("Outcome"),
+            notice=NOTICE,
+            prevalence_note=model.prevalence_note,
+            identity=identity,
+            back=back,
+            **_performance(model),
+        )
+    )
+
+
+def _class_title(target: str, name: str, labels: Labels) -> str:
+    """A label such as 1 or yes means nothing without its column's name."""
+    title = labels.value(target, name)
+    return f"{labels.name(target)} = {title}" if target else title
+
+
+def _field(column: Column, labels: Labels) -> dict[str, Any]:
+    """What the form and its script need to know of a column."""
+    name, unit = column.name, labels.unit(column.name) or column.unit
+    title = labels.title(name) if labels.unit(name) or not unit else f"{labels.name(name)} ({unit})"
+    choices, span = _choices(column, labels), training_range(column)
+    hint = _("Training range: {range}", range=span) if span and not choices else ""
+    if column.binary and name not in labels.values:
+        hint = _("In the study's table, 1 is Yes and 0 is No.")
+    return {
+        "name": name,
+        "title": title,
+        "hint": hint,
+        "unit": unit,
+        "levels": column.levels,
+        "choices": choices or None,
+        "range": span,
+        "low": column.low,
+        "high": column.high,
+        "usual": column.usual or None,
+        "missing": [value for value in map(_as_number, column.missing) if value is not None],
+        "floor": column.floor if column.floor is not None and isfinite(column.floor) else None,
+        "ceiling": column.ceiling if column.ceiling is not None and isfinite(column.ceiling) else None,
+    }
+
+
+def _choices(column: Column, labels: Labels) -> list[tuple[int, str]]:
+    """What is picked from a list, each with the number that the model takes for it."""
+    if column.binary:
+        named = labels.values.get(column.name, {})
+        return [(1, named.get("1", _("Yes"))), (0, named.get("0", _("No")))]
+    return [(code, labels.value(column.name, level)) for code, level in enumerate(column.levels)]
+
+
+def _as_number(text: str) -> float | None:
+    with suppress(ValueError):
+        return value if isfinite(value := float(text.replace(",", "."))) else None
+    return None
+
+
+def _performance(model: Model) -> dict[str, Any]:
+    """The study's verdict, size and figures, so that a poor model is not taken for a good one."""
+    study = model.study
+    if study is None or "auc" not in study.metrics:
+        unproven = _("This model has not been validated.")
+        return {"warning": unproven, "findings": unproven, "measures": []}
+    size = ""
+    if study.patients:
+        size = ngettext(
+            "The study had {count:,} patient.", "The study had {count:,} patients.", study.patients
+        )
+    if study.patients and len(study.class_patients) == 2:
+        size = _(
+            "The study had {patients:,} patients, {cases:,} of them cases.",
+            patients=study.patients,
+            cases=study.class_patients[1],
+        )
+    warning = chance_warning(study.metrics["auc"], len(model.classes))
+    measures = [
+        (MEASURES[name], style(name)(estimate.value), limits(estimate, style(name)))
+        for name in _SHOWN_MEASURES
+        if (estimate := study.metrics.get(name)) and estimate.value is not None
+    ]
+    small_print = sentences(
+        _("PPV is the share of those called positive who had the condition, at the study's share of cases."),
+        _("The figures are from nested cross-validation, with 95% intervals."),
+        _("Results at another clinic may differ."),
+    )
+    return {
+        "warning": warning,
+        "findings": sentences(size, warning or _("The model did better than chance.")),
+        "measures": measures,
+        "small_print": small_print,
+    }
+
+
+def _policy(script: str, *, connects: bool) -> str:
+    """The browser is told to run no other script, and to send nothing to any other place."""
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    rules = [
+        "default-src 'none'",
+        f"script-src 'sha256-{digest}'",
+        "style-src 'unsafe-inline'",
+        "img-src data:",
+    ]
+    return "; ".join(
+        [*rules, "form-action 'none'", "base-uri 'none'", *(["connect-src 'self'"] if connects else [])]
+    )
+
+
+@cache
+def _templates() -> Environment:
+    return Environment(
+        loader=PackageLoader("swarmdx.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+
+
+@cache
+def _source(name: str) -> str:
+    return files("swarmdx.report").joinpath("templates", name).read_text("utf-8")

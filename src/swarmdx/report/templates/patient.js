@@ -1,0 +1,247 @@
+// The patient page. `serve` asks its server for the risk; the calculator calls the scoring script.
+const page = JSON.parse(document.getElementById("page-data").textContent);
+const MOST_BARS = 10;
+
+const byId = (id) => document.getElementById(id);
+const form = byId("measurements");
+const controls = page.columns.map((_, index) => byId(`column-${index}`));
+
+// Back returns to earlier entries. The history holds only their numbers, because browsers save it to disk.
+const visit = Math.random();
+let entries = [];
+let edition = 0; // rises with every edit, so that a late answer is never shown beside newer values
+
+function say(key, values = {}) {
+  return page.texts[key].replace(/\{(\w+)\}/g, (_, name) => values[name]);
+}
+
+function element(tag, className, ...children) {
+  const made = Object.assign(document.createElement(tag), { className });
+  made.append(...children);
+  return made;
+}
+
+// A percentage that never rounds to a certainty.
+function percent(risk) {
+  return risk < 0.0005 ? "<0.1%" : risk >= 0.9995 ? ">99.9%" : `${(100 * risk).toFixed(1)}%`;
+}
+
+function showPanel(name) {
+  for (const panel of document.querySelectorAll(".panel")) panel.hidden = panel.id !== name;
+  if (name !== "result") byId("risk").removeAttribute("data-probability");
+}
+
+function markField(index, state, text) {
+  const field = controls[index].closest(".field");
+  field.dataset.state = state;
+  field.querySelector(".remark").textContent = text;
+  controls[index].setAttribute("aria-invalid", state === "invalid");
+}
+
+function withdrawEstimate() {
+  edition += 1;
+  showPanel(entries.length ? "outdated" : "invitation");
+}
+
+async function askServer(values) {
+  const byName = page.columns.map((column, index) => {
+    const value = values[index];
+    return [column.name, Number.isNaN(value) ? null : (column.levels[value] ?? value)];
+  });
+  const response = await fetch(page.endpoint, {
+    method: "POST",
+    headers: { "Content-Type": "application/json", "If-Match": page.fingerprint },
+    body: JSON.stringify(Object.fromEntries(byName)),
+  });
+  if (response.status === 412) return { failure: say("replaced") };
+  const answer = await response.json();
+  if (answer.most_useful?.length) {
+    return { wanted: answer.most_useful.map((name) => page.columns.findIndex((column) => column.name === name)) };
+  }
+  if (!response.ok) return { failure: [answer.detail, ...Object.values(answer.fields ?? {})].join(" ") };
+  return {
+    probabilities: page.classes.map(({ name }) => answer.probabilities[name]),
+    explain: () => ({
+      baseline: answer.baseline,
+      contributions: page.columns.map(({ name }) => answer.contributions[name]),
+    }),
+  };
+}
+
+async function estimate() {
+  const asked = (edition += 1);
+  const readings = page.columns.map((column, index) => readValue(controls[index].value, column));
+  readings.forEach(({ fault, doubt }, index) => {
+    const remark = fault ?? doubt;
+    markField(index, fault ? "invalid" : doubt ? "doubtful" : "", remark ? say(remark.key, remark) : "");
+  });
+  const faulty = readings.findIndex(({ fault }) => fault);
+  if (faulty >= 0) {
+    showPanel("refused");
+    return controls[faulty].focus();
+  }
+  const values = readings.map(({ value }) => value);
+  const opinion = page.endpoint
+    ? await askServer(values).catch(() => ({ failure: say("unreachable") }))
+    : assess(page.model, values);
+  if (asked !== edition) return;
+  if (opinion.failure) {
+    byId("failure").textContent = opinion.failure;
+    reveal("failed");
+  } else if (opinion.wanted) {
+    showWanted(opinion.wanted);
+  } else {
+    showRisk(opinion.probabilities, readings);
+    // The explanation takes thousands of evaluations, so the risk is painted first.
+    setTimeout(() => asked === edition && showExplanation(opinion.explain(), readings), 20);
+  }
+}
+
+function reveal(name) {
+  showPanel(name);
+  byId(name).focus();
+}
+
+function showWanted(indices) {
+  const items = indices.map((index) => {
+    const button = element("button", "link", page.columns[index].title);
+    button.addEventListener("click", () => controls[index].focus());
+    return element("li", "", button);
+  });
+  byId("wanted").replaceChildren(...items);
+  reveal("too-little");
+}
+
+function showRisk(probabilities, readings) {
+  const shown = explainedClass(probabilities);
+  const risk = probabilities[shown];
+  byId("risk-title").textContent = say("title", { outcome: page.classes[shown].title });
+  byId("risk").textContent = percent(risk);
+  byId("risk").dataset.probability = risk;
+  if (page.threshold === null) showClasses(probabilities);
+  else showThreshold(risk);
+  showCautions(readings);
+  byId("why").hidden = true;
+  reveal("result");
+}
+
+function showThreshold(risk) {
+  const raised = risk >= page.threshold;
+  byId("result").classList.toggle("raised", raised);
+  byId("level").style.width = `${100 * risk}%`;
+  byId("threshold").style.left = `${100 * page.threshold}%`;
+  byId("verdict").textContent = say(raised ? "above" : "below", {
+    threshold: percent(page.threshold),
+    outcome: page.classes[Number(raised)].title,
+  });
+}
+
+function barRow(heading, kind, share, figure) {
+  const bar = element("span", `bar ${kind}`);
+  bar.style.width = `${100 * share}%`;
+  const title = Object.assign(element("th", "", ...heading), { scope: "row" });
+  return element("tr", "", title, element("td", "track", bar), element("td", "", figure));
+}
+
+function showClasses(probabilities) {
+  const ranked = [...probabilities.keys()].sort((a, b) => probabilities[b] - probabilities[a]);
+  const rows = ranked.map((code, place) => {
+    const mark = place ? [] : [" ", element("span", "tag", say("likeliest"))];
+    const row = barRow([page.classes[code].title, ...mark], "", probabilities[code], percent(probabilities[code]));
+    row.dataset.probability = probabilities[code];
+    return row;
+  });
+  byId("classes").replaceChildren(...rows);
+}
+
+// The value farthest out comes first. Blanks are only counted.
+function showCautions(readings) {
+  const doubts = readings
+    .flatMap(({ doubt }, index) => (doubt ? [{ ...doubt, title: page.columns[index].title }] : []))
+    .sort((a, b) => b.distance - a.distance)
+    .map((doubt) => element("li", "", element("strong", "", doubt.title), " ", say(doubt.key, doubt)));
+  const blanks = readings.filter(({ value }) => Number.isNaN(value)).length;
+  byId("doubts").replaceChildren(...doubts);
+  byId("blanks").textContent = blanks ? say("blanks", { blank: blanks, total: readings.length }) : "";
+  byId("cautions").hidden = !doubts.length && !blanks;
+}
+
+function shownValue(index, readings) {
+  if (Number.isNaN(readings[index].value)) return say("unknown");
+  return controls[index].selectedOptions?.[0].text ?? controls[index].value.trim();
+}
+
+function showExplanation(explanation, readings) {
+  if (!explanation) return;
+  const lines = explanation.contributions
+    .map((share, index) => ({ title: page.columns[index].title, value: shownValue(index, readings), share }))
+    .sort((a, b) => Math.abs(b.share) - Math.abs(a.share));
+  if (lines.length > MOST_BARS + 1) {
+    const rest = lines.splice(MOST_BARS);
+    const share = rest.reduce((sum, line) => sum + line.share, 0);
+    lines.push({ title: say("others", { count: rest.length }), value: "", share });
+  }
+  const longest = Math.max(...lines.map(({ share }) => Math.abs(share))) || 1;
+  const rows = lines.map(({ title, value, share }) => {
+    const points = Math.abs(100 * share).toFixed(1);
+    const sign = points === "0.0" ? "" : share > 0 ? "+" : "−";
+    const heading = [title, " ", element("span", "soft", value)];
+    const row = barRow(heading, share > 0 ? "up" : "down", Math.abs(share) / longest / 2, sign + points);
+    row.dataset.contribution = share;
+    return row;
+  });
+  byId("explanation").replaceChildren(...rows);
+  byId("baseline").textContent = say("baseline", { baseline: percent(explanation.baseline) });
+  byId("why").hidden = false;
+}
+
+function rememberEntries() {
+  const typed = [byId("reference"), ...controls].map(({ value }) => value);
+  const current = history.state?.visit === visit ? entries[history.state.entry] : undefined;
+  if (JSON.stringify(current) === JSON.stringify(typed)) return;
+  history.pushState({ visit, entry: entries.push(typed) - 1 }, "");
+}
+
+form.addEventListener("submit", (event) => {
+  event.preventDefault();
+  rememberEntries();
+  estimate();
+});
+
+// A list that is closed does not pass Enter on to its form.
+form.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && event.target.matches("select")) {
+    event.preventDefault();
+    form.requestSubmit();
+  }
+});
+
+form.addEventListener("input", ({ target }) => {
+  if (!controls.includes(target)) return;
+  markField(controls.indexOf(target), "", "");
+  withdrawEstimate();
+});
+
+form.addEventListener("reset", () => {
+  entries = [];
+  history.replaceState(null, "");
+  controls.forEach((_, index) => markField(index, "", ""));
+  withdrawEstimate();
+  controls[0].focus();
+});
+
+addEventListener("popstate", ({ state }) => {
+  const typed = state?.visit === visit && entries[state.entry];
+  if (!typed) return withdrawEstimate();
+  [byId("reference"), ...controls].forEach((control, index) => (control.value = typed[index]));
+  estimate();
+});
+
+addEventListener("beforeprint", () => {
+  const when = new Date().toLocaleString(document.documentElement.lang, { dateStyle: "long", timeStyle: "short" });
+  byId("printed").textContent = when;
+  byId("printed-reference").textContent = byId("reference").value || "\u00a0";
+  for (const control of controls) control.placeholder = say("unknown");
+});
+addEventListener("afterprint", () => controls.forEach((control) => (control.placeholder = "")));
+byId("print").addEventListener("click", () => print());
