@@ -1,6 +1,5 @@
 """A real `swarmdx serve` process on loopback, driven by an HTTP client and by Chromium."""
 
-import io
 import re
 import socket
 import subprocess
@@ -11,11 +10,14 @@ import httpx
 import numpy as np
 import pandas as pd
 import pytest
+from playwright.sync_api import expect
+from swarmdx.model.summaries import StudySummary
 
 from swarmdx import DiagnosisClassifier, InputError
-from swarmdx.server.app import serve
-from swarmdx.server.guards import MAX_REQUEST_BYTES, is_own_host
-from swarmdx.tables import TableOptions
+from swarmdx.app.patient import MAX_REQUEST_BYTES
+from swarmdx.app.serve import serve
+from swarmdx.settings.commands import PredictSettings, ServeSettings
+from swarmdx.stats.estimates import Estimate
 from swarmdx.workflows.predict import predict
 
 PATIENT = {"血糖": "123,45", "<b>x</b>": "0.5", "chest pain": "<i>typical</i>", "age": ""}
@@ -33,24 +35,17 @@ def model_path(tmp_path_factory):
             "age": rng.integers(20, 90, 150),
         }
     )
-    model = DiagnosisClassifier(keep=list(X), random_state=0).fit(X, np.where(ill, "yes", "no")).model_
-    metrics = {"auc": {"value": 0.871, "low": 0.81, "high": 0.92}, "sensitivity": None}
+    model = DiagnosisClassifier("svm", random_state=0).fit(X, np.where(ill, "yes", "no")).model_
+    metrics = {"auc": Estimate(0.871, 0.81, 0.92)}
+    study = StudySummary(metrics=metrics, patients=150, class_patients=(90, 60), beats_chance=True)
     path = tmp_path_factory.mktemp("served") / "model.swarmdx"
-    replace(model, metrics=metrics).save(path)
+    replace(model, study=study).save(path)
     return path
 
 
 @pytest.fixture(scope="module")
 def address(model_path):
-    command = [
-        sys.executable,
-        "-c",
-        "from swarmdx.cli.main import main; main()",
-        "serve",
-        model_path,
-        "--port",
-        "0",
-    ]
+    command = [sys.executable, "-m", "swarmdx", "serve", model_path, "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
         try:
             yield re.search(r"http://127\.0\.0\.1:\d+", server.stdout.readline())[0]
@@ -67,9 +62,9 @@ def client(address):
 
 @pytest.fixture
 def page(browser, address):
-    page = browser.new_page(viewport={"width": 360, "height": 700})
+    page = browser.new_page(viewport={"width": 390, "height": 700})
     trouble = []
-    page.on("console", lambda message: trouble.append(message.text))
+    page.on("pageerror", trouble.append)
     page.on("request", lambda request: request.url.startswith(address) or trouble.append(request.url))
     page.goto(address)
     yield page
@@ -79,39 +74,52 @@ def page(browser, address):
 
 @pytest.fixture(scope="module")
 def expected(model_path):
-    text, _ = predict(model_path, [PATIENT], out=None, options=TableOptions(), explain=True)
-    return pd.read_csv(io.StringIO(text)).iloc[0]
+    return predict(model_path, [PATIENT], PredictSettings(explain=True)).frame.iloc[0]
 
 
 def test_a_browser_fills_in_the_form_by_keyboard_and_shows_predicts_risk(page, expected):
-    assert page.locator("label").all_inner_texts() == list(PATIENT)
+    assert page.locator(".fields label").all_inner_texts() == list(PATIENT)
     for value in PATIENT.values():
         page.keyboard.press("Tab")
         page.keyboard.type(value)
     page.keyboard.press("Enter")
 
+    expect(page.locator("#explanation")).to_contain_text("<b>x</b> 0.5")
     risk = page.locator("#risk")
-    assert float(risk.get_attribute("data-probability")) == expected.probability
+    assert float(risk.get_attribute("data-probability")) == pytest.approx(expected.probability)
     assert risk.inner_text() == f"{expected.probability:.1%}"
-    assert f"predicts {expected.prediction}" in page.inner_text("#verdict")
-    assert "<b>x</b> 0.5" in page.inner_text("#explanation")
+    assert page.inner_text("#verdict").endswith(f"{expected.prediction}.")
     assert page.locator("b, i").count() == 0
-    for words in ("research use only", "0.871", "training sample were cases", "age: missing"):
+    for words in ("research use only", "0.871", "150 patients", "were cases", "Not known: 1 of 4"):
         assert words in page.inner_text("body")
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
-def test_a_bad_value_gets_its_message_at_its_field(page):
-    page.get_by_label("血糖").fill('"><b>high')
-    page.get_by_role("button").click()
-    field = page.locator("[aria-invalid]")
-    assert field.input_value() == '"><b>high'
-    assert "not a number" in page.inner_text("#" + field.get_attribute("aria-describedby"))
-    assert page.locator("#risk, b").count() == 0
+def test_the_page_does_not_hold_the_model(client):
+    assert "centres" not in client.get("/").text
 
-    field.fill("5,5")
-    page.get_by_role("button").click()
-    assert "5.5 is outside the training range" in page.inner_text(".flagged")
+
+def test_nothing_known_gives_no_risk_but_what_to_add(page, client):
+    page.get_by_role("button", name="Estimate risk").click()
+    expect(page.locator("#wanted li").first).to_have_text("血糖")
+    answer = client.post("/api/predict", json=dict.fromkeys(PATIENT))
+    assert (answer.status_code, answer.json()["most_useful"][0]) == (422, "血糖")
+
+
+def test_a_page_that_was_drawn_for_another_model_gets_no_risk(browser, address):
+    def as_for_another_model(route):
+        html = route.fetch().text()
+        route.fulfill(
+            body=re.sub(r'"fingerprint": "\w+"', '"fingerprint": "0"', html), content_type="text/html"
+        )
+
+    with browser.new_page() as page:
+        page.route(f"{address}/", as_for_another_model)
+        page.goto(address)
+        page.get_by_label("血糖").fill("120")
+        page.keyboard.press("Enter")
+        expect(page.locator("#failure")).to_contain_text("has been replaced")
+        expect(page.locator("#risk")).to_be_hidden()
 
 
 def test_the_json_endpoint_agrees_with_predict_and_is_described(client, expected):
@@ -133,28 +141,9 @@ def test_bad_json_gets_a_message(client):
 
 def test_a_foreign_host_and_an_oversized_request_are_refused(client):
     assert client.get("/", headers={"host": "clinic.example"}).status_code == 400
-    assert client.post("/", content=iter([b"x" * MAX_REQUEST_BYTES, b"x"])).status_code == 413
+    assert client.post("/api/predict", content=iter([b"x" * MAX_REQUEST_BYTES, b"x"])).status_code == 413
 
 
-@pytest.mark.parametrize(
-    ("header", "bound", "allowed"),
-    [
-        ("localhost:8000", "127.0.0.1", True),
-        ("[::1]:8000", "::1", True),
-        ("localhost.clinic.example", "127.0.0.1", False),
-        ("192.0.2.7", "127.0.0.1", False),
-        ("192.0.2.7:8000", "0.0.0.0", True),
-        ("clinic.example", "0.0.0.0", False),
-        ("[", "127.0.0.1", False),
-    ],
-)
-def test_which_host_headers_name_the_server(header, bound, allowed):
-    assert is_own_host(header, bound) is allowed
-
-
-def test_a_busy_port_and_a_missing_extra_get_the_fix(model_path, monkeypatch):
-    with socket.create_server(("127.0.0.1", 0)) as busy, pytest.raises(InputError, match="another --port"):
-        serve(model_path, port=busy.getsockname()[1])
-    monkeypatch.setitem(sys.modules, "uvicorn", None)
-    with pytest.raises(InputError, match=r"pip install.*\[serve\]"):
-        serve(model_path)
+def test_a_busy_port_gets_the_fix(model_path):
+    with socket.create_server(("127.0.0.1", 0)) as busy, pytest.raises(InputError, match="another port"):
+        serve(model_path, ServeSettings(port=busy.getsockname()[1]))

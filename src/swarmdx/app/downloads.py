@@ -1,0 +1,62 @@
+"""What a finished study offers to take away: its files, and the command that repeats it."""
+
+import csv
+import io
+import zipfile
+from itertools import islice
+from pathlib import Path
+
+from swarmdx.app.studies import RISKS_FILE, Study
+from swarmdx.findings import as_flags, shell_word
+from swarmdx.settings.study_file import STUDY_FILE
+
+# Each archive holds the files under one folder of the results.
+ARCHIVES = {"figures.zip": "figures/", "tables.zip": "tables/", "results.zip": ""}
+RISKS_SHOWN = 100
+
+
+def result_files(study: Study) -> dict[str, Path]:
+    """The results by their path in the folder. Only these are ever served."""
+    paths = (path for path in sorted(study.results.rglob("*")) if path.is_file())
+    return {path.relative_to(study.results).as_posix(): path for path in paths}
+
+
+def download_names(study: Study) -> set[str]:
+    files = result_files(study)
+    return {
+        *files,
+        *(name for name, folder in ARCHIVES.items() if any(path.startswith(folder) for path in files)),
+    }
+
+
+def archive(study: Study, name: str) -> bytes:
+    buffer, folder = io.BytesIO(), ARCHIVES[name]
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as packed:
+        for inside, path in result_files(study).items():
+            if inside.startswith(folder):
+                packed.write(path, inside.removeprefix(folder))
+    return buffer.getvalue()
+
+
+def first_risks(study: Study) -> list[list[str]]:
+    """The header and first rows of a prediction, with the risks and their notes moved to the front."""
+    with (study.results / RISKS_FILE).open(encoding="utf-8-sig", newline="") as stream:
+        rows = list(islice(csv.reader(stream), RISKS_SHOWN + 1))
+    added = rows[0].index("prediction")
+    while added and rows[0][added - 1].startswith("probability"):
+        added -= 1
+    return [row[added:] + row[:added] for row in rows]
+
+
+def command_of(study: Study) -> str:
+    command = study.record.command
+    if not study.applies_model:
+        return f"swarmdx {command} --settings {shell_word(str(study.results / STUDY_FILE))} --out results"
+    settings = study.settings
+    given = {
+        name: value
+        for name, option in settings.options().items()
+        if (value := getattr(settings, name)) != option.default
+    }
+    flags = as_flags(given | {"out": RISKS_FILE if command == "predict" else "results"})
+    return f"swarmdx {command} {shell_word(str(study.model_file))} {shell_word(str(study.table))} {flags}"

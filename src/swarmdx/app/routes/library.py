@@ -1,0 +1,95 @@
+"""The first screen, and making, copying, renaming and deleting studies."""
+
+from pathlib import PurePath
+from typing import Literal
+
+from fastapi import APIRouter, Request, Response
+
+from swarmdx.app.pages import go_to, page
+from swarmdx.app.routes.given import FittedStudy, TheForm, TheStudy, TheWorkspace, receive_file
+from swarmdx.app.studies import TABLE, safe_name
+from swarmdx.messages import _, current_language
+from swarmdx.tables.writing import csv_text
+
+router = APIRouter()
+
+MAX_NAME_LENGTH = 120
+# What a new table is likely to share with the study's own. The model remembers the rest.
+_INHERITED = ("language", "figures")
+
+
+@router.get("/")
+def home(request: Request, workspace: TheWorkspace) -> Response:
+    return page(request, "home.html", workspace=workspace, studies=workspace.studies.following(None))
+
+
+@router.post("/studies")
+async def new_study(request: Request, name: str, workspace: TheWorkspace) -> Response:
+    choices = {"language": current_language()}
+    with (
+        workspace.studies.new("fit", _study_name(name), choices) as study,
+        study.new_file(TABLE, name) as path,
+    ):
+        await receive_file(request, path)
+        study.with_file(TABLE, path)
+    return go_to(f"{study.url}/table")
+
+
+@router.post("/demo")
+def demo_study(workspace: TheWorkspace) -> Response:
+    from swarmdx.workflows.fit import DEMO_TABLE, demo_table  # slow to import, and seldom needed
+
+    choices = {"language": current_language(), "target": "diagnosis", "positive": ["malignant"]}
+    name = _("Demo: Wisconsin breast cancer")
+    with workspace.studies.new("fit", name, choices) as study, study.new_file(TABLE, DEMO_TABLE) as path:
+        path.write_bytes(csv_text(demo_table()).encode())
+        study.with_file(TABLE, path)
+    return go_to(f"{study.url}/table")
+
+
+@router.post("/studies/{study_id}/apply/{command}")
+async def apply_model(
+    request: Request,
+    parent: FittedStudy,
+    command: Literal["predict", "evaluate"],
+    name: str,
+    workspace: TheWorkspace,
+) -> Response:
+    choices = {option: value for option, value in parent.record.choices.items() if option in _INHERITED}
+    with workspace.studies.new(command, _study_name(name), choices, parent.id) as study:
+        with study.new_file(TABLE, name) as path:
+            await receive_file(request, path)
+        study = study.inheriting("labels", parent).with_file(TABLE, path)
+    workspace.start(study)
+    return go_to(f"{study.url}/results")
+
+
+@router.post("/studies/{study_id}/compare")
+def compare_methods(study: FittedStudy, workspace: TheWorkspace) -> Response:
+    return go_to(f"{workspace.studies.copy(study, 'compare', study.id).url}/options")
+
+
+@router.post("/studies/{study_id}/copy")
+def copy_study(study: TheStudy, workspace: TheWorkspace) -> Response:
+    return go_to(f"{workspace.studies.copy(study, study.record.command, study.record.parent).url}/options")
+
+
+@router.post("/studies/{study_id}/rename")
+def rename_study(study: TheStudy, form: TheForm, workspace: TheWorkspace) -> Response:
+    workspace.rename(study, form.get("name", "").strip()[:MAX_NAME_LENGTH] or study.record.name)
+    return go_to(_list_holding(study, workspace))
+
+
+@router.post("/studies/{study_id}/delete")
+def delete_study(study: TheStudy, workspace: TheWorkspace) -> Response:
+    workspace.delete(study)
+    return go_to(_list_holding(study, workspace))
+
+
+def _list_holding(study: TheStudy, workspace: TheWorkspace) -> str:
+    parent = workspace.parent_of(study)
+    return f"{parent.url}/results" if parent else "/"
+
+
+def _study_name(file_name: str) -> str:
+    return PurePath(safe_name(file_name)).stem

@@ -1,0 +1,95 @@
+"""The process that runs studies. Until the first arrives, it loads and compiles what a study needs."""
+
+import multiprocessing
+import os
+import signal
+import threading
+import traceback
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import NamedTuple
+
+from swarmdx.app.failures import disk_failure, unexpected_failure
+from swarmdx.app.studies import RISKS_FILE, Completion, Study
+from swarmdx.errors import DataWarning, InputError
+from swarmdx.findings import Finding
+
+
+class Progress(NamedTuple):
+    done: int
+    total: int
+
+
+class Ended(NamedTuple):
+    failure: tuple[Finding, ...] = ()
+
+
+def work(pipe: Connection) -> None:
+    """Run each study that comes through the pipe, and send back its progress and its end."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the app too, which then ends this process
+    warnings.simplefilter("ignore", DataWarning)  # the results hold the same findings
+    threading.Thread(target=_end_with_app, daemon=True).start()
+    with suppress(EOFError, ConnectionError):
+        _warm_up(until=pipe.poll)
+        while True:
+            pipe.send(attempt(pipe.recv(), lambda done, total: pipe.send(Progress(done, total))))
+
+
+def run_study(study: Study, progress: Callable[[int, int], None]) -> Completion:
+    """Call the study's workflow, as its command would."""
+    from swarmdx.workflows import compare, evaluate, fit, predict
+
+    table, settings, out = study.table, study.settings, study.results
+    match study.record.command:
+        case "fit":
+            fitted = fit.fit(table, settings, out, overwrite=True, progress=progress)
+            return Completion(fitted.result.metrics.auc)
+        case "evaluate":
+            evaluated = evaluate.evaluate(study.model_file, table, settings, out, overwrite=True)
+            return Completion(evaluated.result.metrics.auc)
+        case "compare":
+            compare.compare([table], settings, out, overwrite=True, progress=progress)
+            return Completion()
+        case "predict":
+            predicted = predict.predict(study.model_file, table, settings, out / RISKS_FILE, overwrite=True)
+            return Completion(findings=tuple(predicted.findings))
+
+
+def attempt(study: Study, progress: Callable[[int, int], None]) -> Ended:
+    try:
+        study.complete(run_study(study, progress))
+    except InputError as error:
+        return Ended(error.findings)
+    except OSError as error:
+        return Ended((disk_failure(error),))
+    except Exception as error:
+        traceback.print_exc()
+        return Ended((unexpected_failure(error),))
+    return Ended()
+
+
+def _warm_up(until: Callable[[], bool]) -> None:
+    """Run a tiny study, and give up as soon as a real one is waiting."""
+    from swarmdx.report.study_page import study_files
+    from swarmdx.settings.commands import FitSettings
+    from swarmdx.workflows.fit import demo_table, fit
+
+    def give_way(*counts: int) -> None:
+        if until():
+            raise InterruptedError
+
+    settings = FitSettings(target="diagnosis", positive=("malignant",), folds=2, repeats=1, jobs=1)
+    with suppress(InterruptedError):
+        give_way()
+        tiny = fit(demo_table().iloc[::7, -5:], settings, progress=give_way)
+        give_way()
+        study_files(tiny.result)
+
+
+def _end_with_app() -> None:
+    """A killed app's worker would go on writing into a study that the next app resumes."""
+    if app := multiprocessing.parent_process():
+        app.join()
+        os._exit(1)
