@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import cycle
 from typing import Any
 
@@ -40,12 +40,17 @@ def lines(
 
     `legend` is where the key goes: a corner such as "upper right", "center" or "below".
     """
-    entries = [KeyEntry(*look) for look in zip(series, cycle(COLOURS), cycle(DASHES))]
+    entries = line_looks(series)
     for index, ((x, y), entry) in enumerate(zip(series.values(), entries, strict=True)):
         line(axes, x, y, entry, zorder=3 - index / 100, **style)
     if legend:
         key(axes, entries, legend)
     return entries
+
+
+def line_looks(labels: Iterable[str]) -> list[KeyEntry]:
+    """A colour and a pattern of dashes for each label."""
+    return [KeyEntry(*look) for look in zip(labels, cycle(COLOURS), cycle(DASHES))]
 
 
 def line(axes: Axes, x: ArrayLike, y: ArrayLike, look: KeyEntry, **style: Any) -> None:

@@ -1,11 +1,11 @@
 """The measures of performance: their titles, how each is written, and tables of them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from swarmdx.messages import message
 from swarmdx.report.document import Quantity, Table
 from swarmdx.report.wording import Style, Text, number, percent, two_decimals
-from swarmdx.stats.estimates import METRICS, Differences, Estimate, Metrics
+from swarmdx.stats.estimates import METRICS, Estimate, Metrics
 
 MEASURES = {
     "auc": message("AUC"),
@@ -50,11 +50,9 @@ def measure_table(
     return Table(name, caption, [heading, *(MEASURES[measure] for measure in measures)], cells, data)
 
 
-def measure_records(
-    metrics: Metrics | Differences, /, measures: Iterable[str] = METRICS, **keys: object
-) -> list[dict[str, object]]:
+def measure_records(metrics: Metrics, /, **keys: object) -> list[dict[str, object]]:
     """Each measure at full precision, as rows of a CSV file that begin with `keys`."""
-    return [record(metrics[measure], **keys, measure=measure) for measure in measures]
+    return [record(metrics[measure], **keys, measure=measure) for measure in METRICS]
 
 
 def record(estimate: Estimate, /, **keys: object) -> dict[str, object]:

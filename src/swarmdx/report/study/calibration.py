@@ -5,13 +5,11 @@ from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import to_hex, to_rgb
+from matplotlib.colors import to_hex
 
 from swarmdx.messages import _, message
 from swarmdx.report.document import Block, Citation, Details, Figure, Paragraph, Section, Table
 from swarmdx.report.figures import (
-    COLOURS,
-    DASHES,
     GREY,
     MAIN,
     PALE,
@@ -20,6 +18,7 @@ from swarmdx.report.figures import (
     guide,
     key_panel,
     line,
+    line_looks,
     segments,
 )
 from swarmdx.report.measures import MEASURES, WITH_INTERVALS, quantity, record
@@ -103,7 +102,7 @@ def _draw_two_classes(view: View, result: Assessment, axes: Axes) -> None:
 def _class_figures(view: View) -> list[Figure]:
     """A panel for each class, in which each cohort has its own line."""
     titles = [str(cohort.title) for cohort in view.cohorts] if view.is_joint else [_("Smoothed")]
-    looks = [KeyEntry(*look) for look in zip(titles, COLOURS, DASHES, strict=False)]
+    looks = line_looks(titles)
 
     def panel(label: str, axes: Axes) -> None:
         for cohort, look in zip(view.cohorts, looks, strict=True):
@@ -145,9 +144,8 @@ def _frame(axes: Axes) -> None:
 
 
 def _key() -> list[KeyEntry]:
-    band = to_hex([1 - BAND_OPACITY * (1 - part) for part in to_rgb(MAIN)])
     return [
-        KeyEntry(_("95% band"), band, width=7),
+        KeyEntry(_("95% band"), to_hex((MAIN, BAND_OPACITY), keep_alpha=True), width=7),
         KeyEntry(_("Grouped patients"), MAIN, dot=True),
         KeyEntry(_("Ideal"), GREY, (1.5, 1.5), 0.7),
     ]

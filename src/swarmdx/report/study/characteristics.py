@@ -103,7 +103,8 @@ def _rows(column: Characteristic, view: View) -> list[Sequence[Cell] | Group]:
                 "",
             ]
         )
-    return [[title, *cells, *contrast], *([Group(indent=True), *under, Group()] if under else [])]
+    first: list[Cell] = [title, *cells, *contrast]
+    return [first, Group(indent=True), *under, Group()]
 
 
 def _style(column: Characteristic) -> Style:

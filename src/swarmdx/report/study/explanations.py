@@ -11,7 +11,6 @@ from swarmdx.messages import _, message, ngettext, printable
 from swarmdx.report.document import Figure
 from swarmdx.report.figures import (
     COLOURS,
-    DASHES,
     GREY,
     MAIN,
     SECOND,
@@ -19,6 +18,7 @@ from swarmdx.report.figures import (
     guide,
     key_panel,
     line,
+    line_looks,
     name_ticks,
     row_chart,
     segments,
@@ -36,10 +36,7 @@ NOTE_SIZE = 7.5
 def effects_figure(explanation: Explanation, view: View) -> Figure:
     """A panel for each leading measurement, all on one scale of risk."""
     effects = explanation.effects
-    looks = [
-        KeyEntry(view.class_name(label), *look)
-        for label, *look in zip(effects[0].risks, cycle(COLOURS), cycle(DASHES))
-    ]
+    looks = line_looks(map(view.class_name, effects[0].risks))
     highest = max(max(risks) for effect in effects for risks in effect.risks.values())
     panels = [partial(_draw_effect, effect, looks, min(101, 112 * highest), view) for effect in effects]
     meaning = (
@@ -183,7 +180,7 @@ def waterfall_figure(waterfall: Waterfall, view: View) -> Figure:
         segments(axes, [stops, stops], [np.r_[0, rows], np.r_[rows, len(steps) + 1]], GREY, 0.5)
         for colour, chosen in ((SECOND, changes >= 0), (MAIN, changes < 0)):
             segments(axes, [stops[:-1][chosen], stops[1:][chosen]], [rows[chosen], rows[chosen]], colour, 9)
-        for row, change in zip(rows, changes, strict=True):
+        for row, change in enumerate(changes, 1):
             text = ("+" if round(change, 1) > 0 else "") + number(change, 1)
             write(axes, max(stops[row - 1 : row + 1]), row, text, "left", size=NOTE_SIZE, offset=(3, 0))
         axes.plot(stops[[0, -1]], [0, len(steps) + 1], "o", color=INK, markersize=4.5)

@@ -52,7 +52,7 @@ def nomogram_figure(nomogram: Nomogram, view: View) -> Figure:
     )
 
     def draw(axes: Axes) -> None:
-        ends = []
+        ends: list[tuple[float, float, float, float]] = []
         for row, (_title, ticks) in enumerate(scales):
             places = [place for _label, place in ticks]
             ends.append((min(places), max(places), row, row))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from swarmdx.messages import listing, message, plural
-from swarmdx.report.document import Block, Citation, Details, Paragraph, Quantity, Section, Table
+from swarmdx.report.document import Block, Cell, Citation, Details, Paragraph, Quantity, Section, Table
 from swarmdx.report.study.characteristics import characteristics_table
 from swarmdx.report.study.counts import outcome_counts, patients
 from swarmdx.report.study.flow_diagram import flow_diagram
@@ -124,7 +124,7 @@ def _marked(shifts: Sequence[Shift], view: View) -> Text:
 def _shift_table(shifts: Sequence[Shift], view: View) -> list[Table]:
     if not shifts:
         return []
-    rows = [
+    rows: list[list[Cell]] = [
         [
             view.labels.title(each.name)
             if each.level is None

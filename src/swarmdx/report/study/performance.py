@@ -34,7 +34,7 @@ def performance_section(view: View, internal: Metrics | None = None) -> Section:
     by_class = [
         Citation(message("{table} gives the results for each class."), table=each) for each in per_class[:1]
     ]
-    paragraphs = [[_auc(view, cohort), *_answers(view, cohort)] for cohort in view.cohorts]
+    paragraphs: list[list[Text]] = [[_auc(view, cohort), *_answers(view, cohort)] for cohort in view.cohorts]
     blocks: list[Block] = [
         *map(Paragraph, paragraphs[:-1]),
         Paragraph([*paragraphs[-1], shown, *by_class]),

@@ -7,7 +7,7 @@ from swarmdx.report.measures import MEASURES, measure_table, quantity
 from swarmdx.report.study.cautions import cautions, remarks
 from swarmdx.report.study.counts import cohort_line
 from swarmdx.report.study.verdicts import calibration_verdict, discrimination_verdict
-from swarmdx.report.study.view import THIS_MODEL, View, evaluation_view, model_title, study_view
+from swarmdx.report.study.view import View, evaluation_view, model_title, study_view
 from swarmdx.report.wording import Text, limits, number, p_equals, percent, sentences, with_interval
 from swarmdx.stats.estimates import Estimate, Metrics
 from swarmdx.stats.verdicts import beats_chance
@@ -74,7 +74,7 @@ def study_notes(result: FitResult, view: View) -> list[Text]:
 
 def model_and_baselines(result: Assessment) -> dict[Text, Metrics]:
     """The measures of the model and of each baseline, by title."""
-    return {THIS_MODEL: result.metrics} | {model_title(name): each for name, each in result.baselines.items()}
+    return {model_title(name): each for name, each in {"model": result.metrics, **result.baselines}.items()}
 
 
 def here_and_internal(result: EvaluationResult) -> dict[Text, Metrics]:

@@ -1,7 +1,7 @@
 """The verdicts in plain sentences."""
 
 from swarmdx.messages import Message, message
-from swarmdx.report.wording import limits, number, percent, risk, sentences, two_decimals, with_interval
+from swarmdx.report.wording import Text, limits, number, percent, risk, sentences, two_decimals, with_interval
 from swarmdx.stats.estimates import Estimate
 from swarmdx.stats.verdicts import discrimination
 from swarmdx.validation.result.assessment import Assessment
@@ -76,9 +76,8 @@ def discrimination_verdict(result: Assessment, class_names: list[str]) -> str:
 def calibration_verdict(result: Assessment) -> str:
     """Whether the risks can be taken at face value, and the known cause if they cannot."""
     verdict, scale = result.verdict, result.risk_scale
-    judged = [_CALIBRATION[verdict.calibration]] if verdict.calibration in _CALIBRATION else []
-    faults = [_SLOPE_FAULTS.get(verdict.slope, ""), _INTERCEPT_FAULTS.get(verdict.intercept, "")]
-    cause: Message | str = ""
+    faults: list[Text] = [_SLOPE_FAULTS.get(verdict.slope, ""), _INTERCEPT_FAULTS.get(verdict.intercept, "")]
+    cause: Text = ""
     if scale and scale.explains_intercept and verdict.intercept in _INTERCEPT_FAULTS:
         cause = message(
             "That is to be expected: the model's risks hold at a prevalence of {prevalence}, and here it was "
@@ -91,7 +90,7 @@ def calibration_verdict(result: Assessment) -> str:
         slope=with_interval(result.metrics.calibration_slope, two_decimals),
         intercept=with_interval(result.calibration_intercept, two_decimals),
     )
-    return sentences(*(judged or [*faults, cause]), figures)
+    return sentences(_CALIBRATION.get(verdict.calibration) or sentences(*faults, cause), figures)
 
 
 def _auc(auc: Estimate, classes: int) -> Message:
