@@ -46,7 +46,7 @@ def calibration_section(view: View, shifted_risks: Sequence[tuple[float, float]]
         figures = _class_figures(view)
         shown = Citation(message("{figure} shows the calibration of each class."), figure=figures[0])
         return Section(
-            message("Calibration"), [Paragraph([*verdicts, shown, view.model.prevalence_note]), *figures]
+            message("Calibration"), [Paragraph([*verdicts, shown, view.prevalence_note]), *figures]
         )
     caption = sentences(
         message("Calibration."),
@@ -66,7 +66,7 @@ def calibration_section(view: View, shifted_risks: Sequence[tuple[float, float]]
     ]
     blocks: list[Block] = [
         Paragraph([*verdicts, shown]),
-        Paragraph([view.model.prevalence_note, *_at_prevalence(view)]),
+        Paragraph([view.prevalence_note, *_at_prevalence(view)]),
         curves,
         benefit,
         Details(message("At another prevalence"), elsewhere),

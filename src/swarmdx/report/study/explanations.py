@@ -31,11 +31,12 @@ from swarmdx.validation.result.explanation import Effect, Explanation, ShapleySu
 
 LOW_TO_HIGH = LinearSegmentedColormap.from_list("low to high", [MAIN, "#b9a9b5", SECOND])
 NOTE_SIZE = 7.5
+CURVES = 6
 
 
 def effects_figure(explanation: Explanation, view: View) -> Figure:
     """A panel for each leading measurement, all on one scale of risk."""
-    effects = explanation.effects
+    effects = explanation.effects[: CURVES if view.data.positive else CURVES - 1]  # the key takes a panel
     looks = line_looks(map(view.class_name, effects[0].risks))
     highest = max(max(risks) for effect in effects for risks in effect.risks.values())
     panels = [partial(_draw_effect, effect, looks, min(101, 112 * highest), view) for effect in effects]

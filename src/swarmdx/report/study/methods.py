@@ -83,7 +83,7 @@ def evaluation_methods(result: EvaluationResult, view: View) -> Section:
             sentences(_outcome(view), blanks if result.data.missing_share else NONE_MISSING),
         ],
         message("The model"): [
-            sentences(applied, threshold if result.data.positive else "", result.model.prevalence_note),
+            sentences(applied, threshold if result.data.positive else "", view.prevalence_note),
             _existing_scores(view),
         ],
         message("Statistical analysis"): [_analysis(view), provenance(result.versions, None, result.data)],

@@ -49,6 +49,13 @@ class View:
         """Whether a validation cohort stands beside the development cohort."""
         return len(self.cohorts) > 1
 
+    @property
+    def prevalence_note(self) -> Message:
+        """Where the model's probabilities hold."""
+        if self.data.positive:
+            return self.model.prevalence_note
+        return message("Probabilities hold where the classes are as common as in the training rows.")
+
     def class_name(self, label: str) -> str:
         """A class's display name."""
         return class_name(self.data, label, self.labels)
