@@ -29,7 +29,7 @@ def cohort_line(data: Data, labels: Labels = NO_LABELS) -> Message:
         else message("{count:,} “{label}”", count=count, label=class_name(data, label, labels))
         for label, count in zip(data.classes, data.class_patients, strict=True)
     ]
-    return message("{patients}: {classes}", patients=patients(data), classes=listing(sizes, 6))
+    return message("{patients}: {classes}", patients=patients(data), classes=listing(sizes, CLASSES_LISTED))
 
 
 def outcome_counts(data: Data, labels: Labels = NO_LABELS) -> str:
