@@ -41,7 +41,7 @@ def test_a_font_installed_after_matplotlibs_list_was_made_is_found(monkeypatch):
     bundled = [entry for entry in fontManager.ttflist if entry.fname.startswith(mpl.get_data_path())]
     monkeypatch.setattr(fontManager, "ttflist", bundled)
     fonts.add_new_fonts.cache_clear()
-    assert fonts.families("肝") != ("sans-serif",)
+    assert len(fonts.families("肝")) > len(fonts.families("a"))
     assert not draw(chart("肝")).lacks_glyphs
 
 

@@ -159,9 +159,10 @@ class Citation:
 
 @dataclass(frozen=True)
 class Paragraph:
-    """Sentences that run together."""
+    """Sentences that run together, perhaps after a heading in the same line."""
 
     sentences: Sequence[Text | Citation]
+    heading: Text = ""
 
     def text(self, labels: Mapping[str, str]) -> str:
         """The paragraph, given each exhibit's label."""

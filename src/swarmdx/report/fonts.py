@@ -1,7 +1,7 @@
 """The fonts that draw a figure's text: one sans-serif, and others only for characters that it lacks."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 
@@ -29,7 +29,8 @@ PLACEHOLDERS = ("Last Resort", "LastResort")  # these fonts claim every characte
 def families(text: str) -> tuple[str, ...]:
     """The font families that between them draw `text`."""
     found = () if text.isascii() else filter(None, map(_family_with, text))
-    return tuple(dict.fromkeys(("sans-serif", *found)))
+    # The generic name comes last, for readers of an SVG file who lack the others.
+    return tuple(dict.fromkeys((_usual(), *found, "sans-serif")))
 
 
 def can_draw(text: str) -> bool:
@@ -66,7 +67,7 @@ def fitted(text: str, size: float, width: float, most_lines: int = 2) -> str:
 @cache
 def _family_with(character: str) -> str | None:
     if character.isascii():
-        return "sans-serif"
+        return _usual()
     for family in _candidates():
         with suppress(ValueError, OSError, RuntimeError):  # not installed, or unreadable
             path = fontManager.findfont(FontProperties(family=[family]), fallback_to_default=False)
@@ -76,7 +77,7 @@ def _family_with(character: str) -> str | None:
 
 
 def _candidates() -> Iterator[str]:
-    yield "sans-serif"
+    yield _usual()
     yield from _installed(PREFERRED)
     add_new_fonts()
     yield from _installed(PREFERRED)
@@ -85,7 +86,12 @@ def _candidates() -> Iterator[str]:
     )
 
 
-def _installed(names: tuple[str, ...]) -> list[str]:
+@cache
+def _usual() -> str:
+    return _installed(SANS_SERIF)[0]
+
+
+def _installed(names: Sequence[str]) -> list[str]:
     known = {entry.name for entry in fontManager.ttflist}
     return [name for name in names if name in known]
 

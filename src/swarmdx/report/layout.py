@@ -66,7 +66,7 @@ class Panel:
 
     def _measure(self) -> Margins:
         left = GAP + _widest(self.y_ticks) + TICK + GAP + (LINE + GAP if self.y_label else 0)
-        right = max(2 * GAP, _widest(self.x_ticks[-1:]) / 2 + 1)
+        right = max(2 * GAP, min(_widest(self.x_ticks[-1:]) / 2 + 1, 0.1 * self.width))
         room = self.width - left - right
         self.x_label, self.title = (fitted(text, TITLE_SIZE, room) for text in (self.x_label, self.title))
         if len(self.x_ticks) > 1 and _widest(self.x_ticks) > (share := room / len(self.x_ticks) - 1):
@@ -85,7 +85,15 @@ class Panel:
     def _thinned_or_wrapped(self, share: float) -> list[Tick]:
         if _is_numeric(self.axes.xaxis):
             return self.x_ticks[:: ceil(_widest(self.x_ticks) / share)]
-        return [Tick(at, fitted(label, TEXT_SIZE, share, 3)) for at, label in self.x_ticks]
+        words = [Tick(at, word) for at, label in self.x_ticks for word in label.split()]
+        if _widest(words) <= share:
+            return [Tick(at, fitted(label, TEXT_SIZE, share, 3)) for at, label in self.x_ticks]
+        # Rather than break a word, neighbours take turns on different lines.
+        turns = min(3, len(self.x_ticks), ceil(_widest(self.x_ticks) / share))
+        return [
+            Tick(at, "\n" * (index % turns) + fitted(label, TEXT_SIZE, min(turns, 2) * share, 1))
+            for index, (at, label) in enumerate(self.x_ticks)
+        ]
 
     def place(self, margins: Margins, height: float, origin: tuple[float, float] = (0, 0)) -> None:
         """Fill a box of this height, whose lower left corner is at `origin` on the Axes' own figure."""

@@ -96,6 +96,8 @@ def _draw_label(renderer: RendererBase, label: Label, anchor: Text, scale: float
     anchor.set_horizontalalignment(label.align)
     lines = label.text.split("\n")
     for index, line in enumerate(lines):
+        if not line:
+            continue
         back = ALIGNMENTS[label.align] * text_width(line, label.size)
         down = label.size * (CAP_HEIGHT / 2 + LEADING * (index - (len(lines) - 1) / 2))
         left, bottom = (x + down, y - back) if label.turned else (x - back, y - down)

@@ -44,7 +44,7 @@ def _flat(blocks: Sequence[Block]) -> Iterator[Block]:
 def _parts(block: Block) -> Sequence[RenderableType]:
     match block:
         case Paragraph():
-            return [_plain(block.text({}))]
+            return [_plain(block.heading), _plain(block.text({}))]
         case Callout():
             return [_plain(text) for text in block.paragraphs]
         case Bullets():

@@ -1,7 +1,7 @@
 """A document as a Word file that a journal can take: styled text, three-line tables, captioned figures."""
 
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from docx.oxml import parse_xml
 from docx.shared import Inches
@@ -31,8 +31,9 @@ from swarmdx.report.word_styles import TEXT_WIDTH, blank_manuscript
 from swarmdx.report.wording import Text, words
 
 TALLEST_FIGURE = Inches(8.2)  # leaves room for a caption on the page
-CHARACTER, PADDING = 88, 190  # about one character of a table's text and a cell's margins, in twips
-LONGEST_WORD = 24  # characters that a column keeps on one line
+CHARACTER, PADDING = 80, 170  # about one character of a table's text and a cell's margins, in twips
+FIRST_COLUMN = 1700  # twips that the headings of rows may always take
+LONGEST_WORD, LONGEST_LINE = 24, 120  # characters for which a column asks room
 KEPT_WHOLE = 18  # rows; a longer table may run over pages
 
 
@@ -67,6 +68,8 @@ class _Writer:
                     self.add(block.blocks, level + 1)
                 case Details():
                     self.supplement.append(block)
+                case Paragraph() if block.heading:
+                    self._headed(_("{label}.", label=block.heading), block.text(self.labels), "BodyText")
                 case Paragraph():
                     self.paragraph(block.text(self.labels))
                 case Callout():
@@ -97,7 +100,7 @@ class _Writer:
         for text in texts:
             self.paragraph(text, style_id)
 
-    def _caption(self, label: str, text: Text, style_id: str) -> None:
+    def _headed(self, label: str, text: Text, style_id: str) -> None:
         paragraph = self.paragraph("", style_id)
         paragraph.add_run(label).bold = True
         paragraph.add_run(" " + printable(words(text)))
@@ -109,46 +112,62 @@ class _Writer:
         picture.width, picture.height = int(scale * picture.width), int(scale * picture.height)
         label = self.labels[label_key(figure)]
         run.element.xpath(".//wp:docPr")[0].set("descr", printable(words(figure.caption)))
-        self._caption(_("{label}.", label=label), figure.caption, "Caption")
+        self._headed(_("{label}.", label=label), figure.caption, "Caption")
 
     def _table(self, table: Table) -> None:
         label = self.labels[label_key(table)]
         for index, part in enumerate(table.parts()):
             if index:
-                self._caption(_("{label}, continued.", label=label), "", "TableCaption")
+                self._headed(_("{label}, continued.", label=label), "", "TableCaption")
             else:
-                self._caption(_("{label}.", label=label), table.caption, "TableCaption")
+                self._headed(_("{label}.", label=label), table.caption, "TableCaption")
             # python-docx's own way, cell by cell, takes longer than all the figures.
+            shown, widths = _fit(part)
             xml = template_text(
                 "table.xml",
                 table=part,
-                widths=_widths(part),
+                widths=widths,
                 whole=len(part.rows) <= KEPT_WHOLE,
-                shown=_shown,
+                shown=shown,
             )
             self.file.element.body.sectPr.addprevious(parse_xml(xml))
         self.paragraph(table.note, "TableNote")
 
 
-def _shown(cell: Cell) -> str:
-    """An interval moves to the next line whole."""
+def _whole_intervals(cell: Cell) -> str:
+    """The cell's text, in which an interval moves to the next line whole."""
     if isinstance(cell, Quantity) and cell.interval:
         return cell.point + " (" + cell.interval.replace(" ", "\N{NO-BREAK SPACE}") + ")"
+    return _plain(cell)
+
+
+def _plain(cell: Cell) -> str:
     return printable(cell_text(cell))
 
 
-def _widths(table: Table) -> list[int]:
-    """Each column's width in twips: room for its longest word, and of the rest a share by its need."""
+def _fit(table: Table) -> tuple[Callable[[Cell], str], list[int]]:
+    """How to word the cells, and each column's width in twips: its longest word, and a share of the rest."""
+    page = TEXT_WIDTH.twips
+    for shown in (_whole_intervals, _plain):
+        least, most = _needs(table, shown)
+        if sum(least) <= page:
+            break
+    if sum(least) < page < sum(most):
+        share = (page - sum(least)) / (sum(most) - sum(least))
+        return shown, [int(low + share * (high - low)) for low, high in zip(least, most, strict=True)]
+    widths = least if sum(least) >= page else most
+    return shown, [width * page // sum(widths) for width in widths]
+
+
+def _needs(table: Table, shown: Callable[[Cell], str]) -> tuple[list[int], list[int]]:
+    """The width in which each column breaks no word, and that in which it breaks no line."""
     rows = [row.cells for row in table.body() if not row.subheading]
     least, most = [], []
     for heading, *cells in zip(table.columns, *rows, strict=True):
-        texts = list(map(_shown, cells))
-        unbroken = [word for text in (_shown(heading), *texts) for word in text.split(" ")]
+        texts = list(map(shown, cells))
+        unbroken = [word for text in (shown(heading), *texts) for word in text.split(" ")]
+        longest_line = min(LONGEST_LINE, max(map(cell_len, texts), default=0) + 4)
         least.append(PADDING + CHARACTER * min(LONGEST_WORD, max(map(cell_len, unbroken)) + 1))
-        most.append(max(least[-1], PADDING + CHARACTER * min(70, max(map(cell_len, texts), default=0) + 2)))
-    page = TEXT_WIDTH.twips
-    if sum(least) < page < sum(most):
-        share = (page - sum(least)) / (sum(most) - sum(least))
-        return [int(low + share * (high - low)) for low, high in zip(least, most, strict=True)]
-    widths = least if sum(least) >= page else most
-    return [width * page // sum(widths) for width in widths]
+        most.append(max(least[-1], PADDING + CHARACTER * longest_line))
+    least[0] = max(least[0], min(most[0], FIRST_COLUMN))
+    return least, most

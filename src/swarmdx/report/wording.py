@@ -78,6 +78,8 @@ def measured(value: float | None, digits: int = 4) -> str:
 
 def scientific(value: float) -> str:
     """A short label for an axis, with a power of ten where the digits would be many."""
+    if not isfinite(value):
+        return "∞"
     if value == 0 or 1e-4 <= abs(value) < 1e6:
         return f"{value:z.8g}".replace("-", "−")
     mantissa, exponent = f"{value:.3e}".split("e")

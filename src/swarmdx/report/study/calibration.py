@@ -12,8 +12,8 @@ from swarmdx.report.document import Block, Citation, Details, Figure, Paragraph,
 from swarmdx.report.figures import (
     GREY,
     MAIN,
+    PAGE_WIDTH,
     PALE,
-    SMALL_PANEL,
     bounds,
     guide,
     key_panel,
@@ -30,7 +30,7 @@ from swarmdx.report.wording import Text, percent, risk, sentences, with_interval
 from swarmdx.validation.result.assessment import Assessment
 from swarmdx.validation.result.curves import CalibrationCurve
 
-CLASSES_IN_A_FIGURE = 11  # and the key: four rows of three
+CLASSES_IN_A_FIGURE = 15  # and the key: four rows of four
 BAND_OPACITY = 0.16
 HISTOGRAM_HEIGHT = 0.13
 HOW_TO_READ = message(
@@ -41,12 +41,15 @@ HOW_TO_READ = message(
 
 def calibration_section(view: View, shifted_risks: Sequence[tuple[float, float]] = ()) -> Section:
     """Calibration and, with two classes, net benefit and what changes at another prevalence."""
-    verdicts = [view.about(cohort, calibration_verdict(cohort.result)) for cohort in view.cohorts]
+    verdicts = [
+        view.paragraph(cohort, calibration_verdict(cohort.result), _at_prevalence(view, cohort))
+        for cohort in view.cohorts
+    ]
     if view.data.positive is None:
         figures = _class_figures(view)
         shown = Citation(message("{figure} shows the calibration of each class."), figure=figures[0])
         return Section(
-            message("Calibration"), [Paragraph([*verdicts, shown, view.prevalence_note]), *figures]
+            message("Calibration"), [Paragraph([shown, view.prevalence_note]), *verdicts, *figures]
         )
     caption = sentences(
         message("Calibration."),
@@ -65,8 +68,8 @@ def calibration_section(view: View, shifted_risks: Sequence[tuple[float, float]]
         *_shifted(view, shifted_risks),
     ]
     blocks: list[Block] = [
-        Paragraph([*verdicts, shown]),
-        Paragraph([view.prevalence_note, *_at_prevalence(view)]),
+        Paragraph([shown, view.prevalence_note]),
+        *verdicts,
         curves,
         benefit,
         Details(message("At another prevalence"), elsewhere),
@@ -113,6 +116,7 @@ def _class_figures(view: View) -> list[Figure]:
 
     caption = sentences(message("Calibration of each class against the rest."), HOW_TO_READ)
     classes, step = view.data.classes, CLASSES_IN_A_FIGURE
+    across = 3 if len(classes) in (4, 5) else 4
     return [
         Figure(
             f"calibration_{1 + start // step}" if start else "calibration",
@@ -121,8 +125,8 @@ def _class_figures(view: View) -> list[Figure]:
                 *(partial(panel, label) for label in classes[start : start + step]),
                 partial(key_panel, [*looks, *_key()]),
             ],
-            SMALL_PANEL,
-            columns=3,
+            (PAGE_WIDTH / across, 0.95 * PAGE_WIDTH / across),
+            across,
         )
         for start in range(0, len(classes), step)
     ]
@@ -151,20 +155,16 @@ def _key() -> list[KeyEntry]:
     ]
 
 
-def _at_prevalence(view: View) -> list[Text]:
-    return [
-        view.about(
-            cohort,
-            message(
-                "At this prevalence the PPV would be {ppv} and the NPV {npv}.",
+def _at_prevalence(view: View, cohort: Cohort) -> Text:
+    for row in cohort.result.predictive_values:
+        if row.prevalence == view.model.prevalence:
+            return message(
+                "At a prevalence of {prevalence}, the PPV would be {ppv} and the NPV {npv}.",
+                prevalence=risk(row.prevalence),
                 ppv=with_interval(row.ppv, percent),
                 npv=with_interval(row.npv, percent),
-            ),
-        )
-        for cohort in view.cohorts
-        for row in cohort.result.predictive_values
-        if row.prevalence == view.model.prevalence
-    ]
+            )
+    return ""
 
 
 def _predictive_values(view: View, cohort: Cohort) -> Table:

@@ -20,7 +20,6 @@ from swarmdx.report.wording import (
 )
 from swarmdx.validation.result.cohort import Characteristic, Characteristics, Summary
 
-DIGITS = 4  # significant ones, unless the values were recorded with fewer
 TESTS = {
     "mann_whitney": message("Numbers were compared by the Mann-Whitney test."),
     "kruskal_wallis": message("Numbers were compared by the Kruskal-Wallis test."),
@@ -108,14 +107,15 @@ def _rows(column: Characteristic, view: View) -> list[Sequence[Cell] | Group]:
 
 
 def _style(column: Characteristic) -> Style:
-    """As many decimals as the values were recorded with, up to four digits in all."""
+    """The decimals that the values were recorded with, if that makes at most four digits; else three digits."""
     quartiles = [value for each in (column.overall, *column.by_group) for value in each.quartiles or ()]
     sizes = sorted(abs(value) for value in quartiles if value)
     size = sizes[len(sizes) // 2] if sizes else 1
     if not 1e-3 <= size < 1e9:
         return measured
     between_integers = size < 10 and any(value % 1 for value in quartiles)
-    decimals = min(max(column.decimals, between_integers), max(0, DIGITS - 1 - floor(log10(size))))
+    recorded, three_digits = max(column.decimals, between_integers), 2 - floor(log10(size))
+    decimals = recorded if recorded <= three_digits + 1 else max(0, three_digits)
     return partial(_with_decimals, decimals=decimals)
 
 

@@ -4,7 +4,7 @@ from swarmdx.messages import Message, message
 from swarmdx.report.document import Block, Cell, Citation, Group, Paragraph, Quantity, Section, Table
 from swarmdx.report.measures import MEASURES, WITH_INTERVALS, measure_records, quantity, record
 from swarmdx.report.study.summary import model_and_baselines
-from swarmdx.report.study.view import Cohort, View, model_title
+from swarmdx.report.study.view import Cohort, View, model_phrase, model_title
 from swarmdx.report.wording import Text, p_equals, p_value, risk, sentences, with_interval
 from swarmdx.stats.estimates import Difference, Estimate
 from swarmdx.validation.result.assessment import Against
@@ -37,21 +37,23 @@ def baselines_section(view: View, conditions: Text) -> Section:
         table=table,
         gaps=gaps,
     )
-    text = [view.about(cohort, _against_baselines(cohort)) for cohort in view.cohorts]
-    return Section(message("Comparison with standard models"), [Paragraph([shown, *text]), table, gaps])
+    text = [view.paragraph(cohort, _against_baselines(cohort)) for cohort in view.cohorts]
+    return Section(message("Comparison with standard models"), [Paragraph([shown]), *text, table, gaps])
 
 
 def _against_baselines(cohort: Cohort) -> str:
     sides: dict[str, list[Message]] = {}
     for name, gaps in cohort.result.differences.items():
-        sides.setdefault(gaps.auc.against(0), []).append(model_title(name))
+        sides.setdefault(gaps.auc.against(0), []).append(model_phrase(name))
     verdicts = {
-        "higher": message("The model's AUC was higher than that of: {models}.", models=sides.get("higher")),
-        "lower": message("The model's AUC was lower than that of: {models}.", models=sides.get("lower")),
+        "higher": message("The model's AUC was higher than that of {models}.", models=sides.get("higher")),
+        "lower": message("The model's AUC was lower than that of {models}.", models=sides.get("lower")),
         "unclear": message(
-            "The model's AUC did not clearly differ from that of: {models}.", models=sides.get("unclear")
+            "The model's AUC did not clearly differ from that of {models}.", models=sides.get("unclear")
         ),
-        "no_interval": message("There were too few patients for a comparison."),
+        "no_interval": message(
+            "The difference from {models} has no interval.", models=sides.get("no_interval")
+        ),
     }
     if set(sides) == {"unclear"}:
         return str(message("The model's AUC did not clearly differ from that of any of them."))
@@ -117,18 +119,30 @@ def scores_section(view: View) -> list[Section]:
         return []
     table = _scores_table(view, columns)
     text = [
-        view.about(cohort, _against_score(view.labels.name(column), each))
+        view.paragraph(
+            cohort,
+            *(
+                _against_score(view.labels.name(column), each)
+                for column, each in cohort.result.against.items()
+            ),
+        )
         for cohort in view.cohorts
-        for column, each in cohort.result.against.items()
+        if cohort.result.against
     ]
-    shown = Citation(message("{table} also gives net benefit and reclassification."), table=table)
-    blocks: list[Block] = [Paragraph([*text, shown]), table]
+    shown = Citation(
+        message(
+            "{table} compares the model with existing scores in discrimination, net benefit and "
+            "reclassification."
+        ),
+        table=table,
+    )
+    blocks: list[Block] = [Paragraph([shown]), *text, table]
     return [Section(message("Comparison with existing scores"), blocks)]
 
 
 def _against_score(name: str, each: Against) -> Message:
     return message(
-        "The AUC of {score} was {auc}, and the model's minus that was {difference}; {p}.",
+        "The AUC of {score} was {auc}, and the model's AUC differed from it by {difference}; {p}.",
         score=name,
         auc=with_interval(each.auc),
         difference=with_interval(each.difference),

@@ -7,6 +7,7 @@ from string import ascii_uppercase
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
+from rich.cells import cell_len
 
 from swarmdx.messages import _, message
 from swarmdx.report.document import HALF_PAGE, Figure
@@ -145,15 +146,15 @@ def _draw_decision_curves(view: View, result: Assessment, axes: Axes) -> None:
     line(axes, [0, 1], [0, 0], no_one)
     key(axes, [*entries, everyone, no_one])
     share = curves.prevalence or 1
-    widest = min(0.95, max(0.2, 8 * share))
+    widest = min(0.8 if share < 0.6 else 0.95, max(0.2, 8 * share))
     label_axes(axes, _("Threshold probability"), _("Net benefit"), (0, widest), (-0.12 * share, 1.08 * share))
 
 
 def confusion_figure(view: View) -> Figure:
     """Rows by their true and predicted class."""
     names = [view.class_name(label) for label in view.data.classes]
-    # Beyond two short names there is no room under the columns, so the classes are numbered.
-    numbered = len(names) > 2 or max(map(len, names)) > 24
+    # Only short names have room under the columns. Otherwise the classes get letters or numbers.
+    numbered = len(names) * max(map(cell_len, names)) > 36
     keys = [str(code) for code in range(1, len(names) + 1)] if numbered else names
     if numbered and len(names) <= len(ascii_uppercase):
         keys = list(ascii_uppercase[: len(names)])

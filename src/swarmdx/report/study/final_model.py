@@ -23,7 +23,18 @@ from swarmdx.report.document import (
 from swarmdx.report.measures import WITH_INTERVALS
 from swarmdx.report.study.nomogram import nomogram_figure
 from swarmdx.report.study.view import View, model_title
-from swarmdx.report.wording import Style, Text, measured, number, p_value, risk, sentences, significant
+from swarmdx.report.wording import (
+    ABSENT,
+    Style,
+    Text,
+    measured,
+    number,
+    p_value,
+    risk,
+    scientific,
+    sentences,
+    significant,
+)
 from swarmdx.validation.result.study import FitResult
 
 ROWS_SHOWN = 60
@@ -71,7 +82,8 @@ def _parts_table(specification: Specification, view: View) -> Table:
     if view.model.threshold is not None:
         rows.append([message("Threshold"), risk(view.model.threshold)])
     for part in specification.parts:
-        rows += [Group(part.title), *([label, _setting(value)] for label, value in part.rows)]
+        settings: list[list[Cell]] = [[label, _setting(value)] for label, value in part.rows]
+        rows += [Group(part.title), *settings] if settings else [Group(), [message("Risks from"), part.title]]
     return Table(
         "specification",
         message("Specification of the final model."),
@@ -285,6 +297,6 @@ def _odds_ratio_table(specification: Specification, view: View) -> Table:
 def _ratio_style(ratio: float) -> Style:
     """Two decimals, or more where a ratio for a small unit would read as 1.00."""
     if not 0.1 <= ratio < 100:
-        return significant
+        return lambda value: ABSENT if value is None else scientific(float(f"{value:.3g}"))
     gap = abs(ratio - 1)
     return partial(number, digits=min(6, max(2, 1 - floor(log10(gap)))) if gap else 2)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from swarmdx.messages import Message, message, plural
-from swarmdx.report.document import Block, Section
+from swarmdx.report.document import Block, Paragraph, Section
 from swarmdx.report.study.characteristics import tests_used
 from swarmdx.report.study.counts import patients
 from swarmdx.report.study.procedure import (
@@ -14,10 +14,10 @@ from swarmdx.report.study.procedure import (
     sample_size,
     split_rule,
 )
-from swarmdx.report.study.view import View, model_title
+from swarmdx.report.study.view import View, model_phrase, model_title
 from swarmdx.report.wording import Text, risk, sentences
 from swarmdx.validation.result.assessment import ExistingScore
-from swarmdx.validation.result.cohort import Data
+from swarmdx.validation.result.cohort import Characteristics, Data
 from swarmdx.validation.result.procedure import Design, Procedure
 from swarmdx.validation.result.study import EvaluationResult, FitResult
 
@@ -41,7 +41,7 @@ _COMPARISON_TESTS = {
 def study_methods(result: FitResult, view: View) -> Section:
     """From the data to the software."""
     held_out = result.hold_out
-    parts: dict[Message, list[Text]] = {
+    parts: dict[Message, list[Block]] = {
         message("Data and outcome"): [
             FOR_THE_AUTHOR,
             sentences(_outcome(view), predictors_offered(view), preparation(result, view)),
@@ -49,9 +49,9 @@ def study_methods(result: FitResult, view: View) -> Section:
         ],
         message("Sample size"): [sample_size(result, view)],
         message("Model development"): [development(result, view)],
-        message("Validation"): [validation(result), comparators(result), _existing_scores(view)],
+        message("Validation"): [validation(result), comparators(result, view), _existing_scores(view)],
         message("Statistical analysis"): [
-            _analysis(view, *([tests_used(held_out.between_cohorts)] if held_out else [])),
+            *_analysis(view, *([held_out.between_cohorts] if held_out else [])),
             _explanation(result),
             provenance(result.versions, result.validation.seed, result.data),
         ],
@@ -77,7 +77,7 @@ def evaluation_methods(result: EvaluationResult, view: View) -> Section:
         "{share} of predictor values were missing, and were filled in by the model's stored rules.",
         share=risk(result.data.missing_share),
     )
-    parts: dict[Message, list[Text]] = {
+    parts: dict[Message, list[Block]] = {
         message("Data and outcome"): [
             FOR_THE_AUTHOR,
             sentences(_outcome(view), blanks if result.data.missing_share else NONE_MISSING),
@@ -86,12 +86,12 @@ def evaluation_methods(result: EvaluationResult, view: View) -> Section:
             sentences(applied, threshold if result.data.positive else "", view.prevalence_note),
             _existing_scores(view),
         ],
-        message("Statistical analysis"): [_analysis(view), provenance(result.versions, None, result.data)],
+        message("Statistical analysis"): [*_analysis(view), provenance(result.versions, None, result.data)],
     }
     return _section(parts)
 
 
-def _section(parts: Mapping[Message, list[Text]]) -> Section:
+def _section(parts: Mapping[Message, list[Block]]) -> Section:
     blocks: list[Block] = [Section(title, [text for text in texts if text]) for title, texts in parts.items()]
     return Section(message("Methods"), blocks)
 
@@ -149,13 +149,13 @@ def validation(result: FitResult) -> str:
     )
 
 
-def comparators(result: FitResult) -> str:
+def comparators(result: FitResult, view: View) -> str:
     """The baselines, and what they shared with the model."""
-    if not result.baselines:
+    if not (baselines := view.cohorts[0].result.baselines):
         return ""
     models = message(
-        "These standard models were fitted for comparison: {models}.",
-        models=[model_title(name) for name in result.baselines],
+        "The model was compared with {models}.",
+        models=[model_phrase(name) for name in baselines],
     )
     return sentences(models, like_with_like(result.procedure))
 
@@ -213,7 +213,7 @@ def _score_text(name: str, score: ExistingScore) -> list[Message]:
     return texts
 
 
-def _analysis(view: View, more_tests: list[Message] | None = None) -> str:
+def _analysis(view: View, *more_tables: Characteristics) -> list[Block]:
     results = [cohort.result for cohort in view.cohorts]
     subgroups = view.names(
         list(dict.fromkeys(each.column for result in results for each in result.subgroups))
@@ -222,8 +222,7 @@ def _analysis(view: View, more_tests: list[Message] | None = None) -> str:
         message(
             "Characteristics are given as median (quartiles) or count (share), with standardised differences."
         ),
-        *tests_used(*(result.characteristics for result in results)),
-        *(more_tests or ()),
+        *tests_used(*(result.characteristics for result in results), *more_tables),
         message(
             "Discrimination was measured by the area under the ROC curve (AUC), and calibration by its "
             "slope, its intercept and a smoothed curve."
@@ -233,13 +232,23 @@ def _analysis(view: View, more_tests: list[Message] | None = None) -> str:
         else message(
             "Each class was judged against the rest, and the measures were averaged over the classes."
         ),
-        *(sentence for result in results for sentence in result.interval_methods),
         message("Performance was also estimated in subgroups by {names}.", names=subgroups)
         if subgroups
         else "",
-        message("It was estimated in each centre too.") if any(result.centres for result in results) else "",
+        message("Performance was also estimated in each centre.")
+        if any(result.centres for result in results)
+        else "",
     ]
-    return sentences(*dict.fromkeys(texts))
+    shared = [
+        each
+        for each in results[0].interval_methods
+        if all(each in result.interval_methods for result in results)
+    ]
+    own = [
+        view.paragraph(cohort, *(each for each in cohort.result.interval_methods if each not in shared))
+        for cohort in view.cohorts
+    ]
+    return [Paragraph(texts), sentences(*shared), *(paragraph for paragraph in own if paragraph.sentences)]
 
 
 def _explanation(result: FitResult) -> str:

@@ -85,7 +85,9 @@ def included(view: View, cohort: Cohort) -> str:
     elif view.is_joint:
         size = message("The validation cohort had {patients}.", patients=patients(data))
     excluded = cohort.result.flow.rows - data.rows
-    others = plural("{count:,} other row was excluded.", "{count:,} other rows were excluded.", excluded)
+    others = plural(
+        "A further {count:,} row was excluded.", "A further {count:,} rows were excluded.", excluded
+    )
     return sentences(size, outcome_counts(data, view.labels), others if excluded else "")
 
 
@@ -175,4 +177,4 @@ def _shift_table(shifts: Sequence[Shift], view: View) -> list[Table]:
 def _centre(values: Distribution, level: str | None) -> str:
     if values.mean is None:
         return ABSENT
-    return f"{measured(values.mean)} ({measured(values.sd)})" if level is None else percent(values.mean, 0)
+    return f"{measured(values.mean)} ({measured(values.sd, 3)})" if level is None else percent(values.mean, 0)

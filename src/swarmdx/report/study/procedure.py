@@ -28,8 +28,8 @@ def preparation(result: FitResult, view: View) -> str:
     if data.rows_without_outcome:
         texts.append(
             plural(
-                "{count:,} row with no outcome was excluded.",
-                "{count:,} rows with no outcome were excluded.",
+                "The outcome was missing in {count:,} row, which was excluded.",
+                "The outcome was missing in {count:,} rows, which were excluded.",
                 data.rows_without_outcome,
             )
         )

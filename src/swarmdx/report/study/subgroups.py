@@ -11,7 +11,6 @@ from swarmdx.report.document import (
     Details,
     Figure,
     Group,
-    Paragraph,
     Quantity,
     Section,
     Table,
@@ -28,6 +27,7 @@ CHARTED = 30  # rows
 def subgroups_section(view: View) -> list[Section]:
     """Each cohort's subgroups and centres; nothing if there are none."""
     blocks: list[Block] = []
+    charts: list[Figure] = []
     for cohort in view.cohorts:
         if centres := cohort.result.centres:
             blocks += _centres(view, cohort, centres)
@@ -38,14 +38,10 @@ def subgroups_section(view: View) -> list[Section]:
                 message("{table} gives the outcomes, discrimination and calibration in each subgroup."),
                 table=table,
             )
-            blocks += [
-                *([] if cohort.suffix and view.cohorts[0].result.subgroups else [Paragraph([shown])]),
-                table,
-            ]
-            blocks += [
-                Details(view.about(cohort, message("Subgroups as a figure")), [each])
-                for each in _chart(name, subgroups, cohort, view)
-            ]
+            blocks += [view.paragraph(cohort, shown), table]
+            charts += _chart(name, subgroups, cohort, view)
+    if charts:
+        blocks.append(Details(message("AUC by subgroup"), charts))
     has_centres = any(cohort.result.centres for cohort in view.cohorts)
     title = message("Subgroups and centres") if has_centres else message("Subgroups")
     return [Section(title, blocks)] if blocks else []
@@ -64,7 +60,7 @@ def _centres(view: View, cohort: Cohort, centres: Centres) -> list[Block]:
             mean=number(auc.mean),
             sd=number(auc.sd),
         )
-        text.append(view.about(cohort, spread))
+        text.append(spread)
     spreads = Table(
         f"centre_spread{cohort.suffix}",
         view.about(cohort, message("How performance varied between centres.")),
@@ -89,7 +85,7 @@ def _centres(view: View, cohort: Cohort, centres: Centres) -> list[Block]:
         ],
     )
     return [
-        Paragraph(text),
+        view.paragraph(cohort, *text),
         table,
         *([spreads] if centres.spread else []),
         *_chart(name, centres.each, cohort, view),

@@ -209,7 +209,7 @@ def _decisions(result: Assessment, view: View, required: float | None = None) ->
 
 
 def _against_logistic(cohort: Assessment, result: FitResult) -> str:
-    if "logistic" not in cohort.differences or result.model.method == "logistic":
+    if "logistic" not in cohort.differences:
         return ""
     gap = cohort.differences["logistic"].auc
     figures = message(

@@ -52,7 +52,7 @@ def _items(result: FitResult, view: View) -> list[tuple[Text, Text, Text]]:
                 split,
                 _steps(training, "sampling", "learner"),
                 methods.validation(result),
-                methods.comparators(result),
+                methods.comparators(result, view),
             ),
         ),
         ("13", message("Class imbalance"), _imbalance(training)),
@@ -100,7 +100,7 @@ def _imbalance(training: TrainingRecord) -> str:
     calibration = (
         _steps(training, "calibration")
         if training.recalibrated
-        else message("The risks needed no recalibration.")
+        else message("The risks were not recalibrated.")
     )
     return sentences(weights, handled, calibration)
 

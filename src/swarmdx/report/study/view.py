@@ -1,10 +1,13 @@
 """A result as its reader sees it: cohorts with titles, and columns under their display names."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from msgspec import structs
 
 from swarmdx.messages import Message, _, message
 from swarmdx.model.registry import title as method_title
+from swarmdx.report.document import Citation, Paragraph
 from swarmdx.report.labels import Labels
 from swarmdx.report.wording import Text, words
 from swarmdx.tables.words import NO, YES, key
@@ -14,6 +17,12 @@ from swarmdx.validation.result.procedure import ModelSummary
 from swarmdx.validation.result.study import EvaluationResult, FitResult
 
 THIS_MODEL = message("This model")
+_IN_A_SENTENCE = {
+    "logistic": message("logistic regression"),
+    "svm": message("an untuned SVM"),
+    "forest": message("a random forest"),
+    "boosting": message("gradient boosting"),
+}
 SHORT_NAME = 20  # characters of an outcome's name that can stand before each of its values
 
 
@@ -68,6 +77,10 @@ class View:
         """Several columns' display names."""
         return [self.labels.name(column) for column in columns]
 
+    def paragraph(self, cohort: Cohort, *sentences: Text | Citation) -> Paragraph:
+        """A paragraph on one cohort, which opens with its title if there are two."""
+        return Paragraph(sentences, cohort.title if self.is_joint else "")
+
     def about(self, cohort: Cohort, text: Text) -> str:
         """`text` under its cohort's title, where there are two to tell apart."""
         return _("{cohort}: {text}", cohort=cohort.title, text=words(text)) if self.is_joint else words(text)
@@ -75,10 +88,28 @@ class View:
 
 def study_view(result: FitResult, labels: Labels) -> View:
     """The development cohort, then the validation cohort if there is one."""
-    cohorts = [Cohort("development", message("Development cohort"), result)]
+    method = result.model.method
+    cohorts = [Cohort("development", message("Development cohort"), _without_baseline(method, result))]
     if result.hold_out:
-        cohorts.append(Cohort("hold_out", message("Validation cohort"), result.hold_out, "_hold_out"))
+        held_out = _without_baseline(method, result.hold_out)
+        cohorts.append(Cohort("hold_out", message("Validation cohort"), held_out, "_hold_out"))
     return View(tuple(cohorts), result.model, labels)
+
+
+def _without_baseline(method: str, result: Assessment) -> Assessment:
+    """A model that is itself one of the baselines is not compared with itself."""
+
+    def others(by_method: dict[str, Any]) -> dict[str, Any]:
+        return {name: each for name, each in by_method.items() if name != method}
+
+    curves = result.decision_curves
+    return structs.replace(
+        result,
+        baselines=others(result.baselines),
+        differences=others(result.differences),
+        baseline_rocs=others(result.baseline_rocs),
+        decision_curves=curves and structs.replace(curves, models=others(curves.models)),
+    )
 
 
 def evaluation_view(result: EvaluationResult, labels: Labels) -> View:
@@ -96,3 +127,8 @@ def class_name(data: Data, label: str, labels: Labels) -> str:
 def model_title(name: str) -> Message:
     """The title of a baseline, or of "model"."""
     return THIS_MODEL if name == "model" else method_title(name)
+
+
+def model_phrase(name: str) -> Message:
+    """A baseline as the middle of a sentence names it."""
+    return _IN_A_SENTENCE.get(name) or method_title(name)

@@ -32,7 +32,7 @@
 {{ paragraph("Heading2", "heading 2", 24, before=240, after=100, keep=true, bold=true, level=1) }}
 {{ paragraph("Heading3", "heading 3", 22, before=200, after=80, keep=true, bold=true, level=2) }}
 {{ paragraph("ListBullet", "List Bullet", 22, after=80, line=300, bullet=true) }}
-{{ paragraph("Equation", "Equation", 18, after=40, font="Courier New") }}
+{{ paragraph("Equation", "Equation", 18, after=40, keep=true, font="Courier New") }}
 {{ paragraph("Figure", "Figure", 22, before=200, after=80, keep=true, align="center") }}
 {{ paragraph("Caption", "caption", 19, after=240) }}
 {{ paragraph("TableCaption", "Table Caption", 19, before=200, after=80, based_on="Caption", keep=true) }}
