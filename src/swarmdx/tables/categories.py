@@ -16,6 +16,7 @@ UNANSWERED = NO_NUMBER - NONE
 
 _ANSWERS = {"0": NO | ABSENT, "1": YES | PRESENT}
 _FEMALE, _MALE = vocabulary("f|female|woman|女|女性"), vocabulary("m|male|man|男|男性")
+_NUMERAL = re.compile(r"-?\d+(\.\d+)?")
 _GENOTYPE = re.compile(r"([a-z])\1")
 
 
@@ -28,10 +29,10 @@ def find_levels(texts: list[str], missing: Collection[str] = ()) -> tuple[tuple[
         keys = {text: merged.get(word, word) for text, word in keys.items()}
     elif len(words) == 1 and _GENOTYPE.fullmatch(min(words)):  # AA, Aa and aa differ in nothing but case
         keys = {text: spelling(text) for text in keys}
-    commonest: dict[str, str] = {}
-    for text in sorted(keys, key=lambda text: (-counts[text], text)):
-        commonest.setdefault(keys[text], text)
-    order = {word: code for code, word in enumerate(sorted(commonest, key=_natural_order))}
+    # The last spelling wins: the commonest, and of those the first in the alphabet.
+    commonest = {keys[text]: text for text in sorted(sorted(keys, reverse=True), key=counts.__getitem__)}
+    numerals = sorted(sorted(filter(_NUMERAL.fullmatch, commonest)), key=float)
+    order = {word: code for code, word in enumerate(dict.fromkeys([*numerals, *sorted(commonest)]))}
     codes = {text: order[keys[text]] if text in keys else np.nan for text in counts}
     levels = tuple(spelling(commonest[word]) for word in order)
     return levels, np.array(list(map(codes.__getitem__, texts)), dtype=np.float64)
@@ -97,8 +98,3 @@ def _synonyms(words: set[str]) -> dict[str, str]:
     if words <= _FEMALE | _MALE and (len(words & _FEMALE) > 1 or len(words & _MALE) > 1):
         return {word: "male" if word in _MALE else "female" for word in words}
     return _yes_no(words)
-
-
-def _natural_order(word: str) -> tuple[float, str]:
-    is_number = word[-1:].isdecimal() and re.fullmatch(r"-?\d+(\.\d+)?", word)
-    return (float(word) if is_number else np.inf), word

@@ -65,6 +65,9 @@ class Cells:
         """The cells where `chosen` is true."""
         if not isinstance(self.content, str):
             return replace(self, content=self.content[chosen])
+        first = int(chosen.argmax())
+        if chosen[first:].all():  # as when only the header is cut off
+            return replace(self, content="\0" + self.content.split("\0", first + 1)[-1])
         raw = np.frombuffer(self.content.encode(errors="surrogatepass"), np.uint8)
         kept = raw[:-1][np.repeat(chosen, np.diff(np.flatnonzero(raw == 0)))]
         return replace(self, content=kept.tobytes().decode(errors="surrogatepass") + "\0")

@@ -65,6 +65,8 @@ def _is_ticks(numbers: np.ndarray) -> bool:
 
 
 def _from_text(text: TextColumn, habits: Habits) -> ParsedColumn:
+    if text.is_plain():
+        return ParsedColumn(Column(text.name, NUMBER, missing=text.missing, zero=text.zero), text.scan.plain.copy())
     if text.is_dates():
         return replace(_as_category(text.table, text.index, text.missing), is_date=True)
     if not text.is_labels():
@@ -102,7 +104,7 @@ def _within(parsed: ParsedColumn, limits: Limits | None) -> ParsedColumn:
     """The column without the numbers that the user rules out."""
     column, name = parsed.column, parsed.column.name
     if column.kind == CATEGORY:
-        cause = message("{--range}: {column} holds labels, not numbers.", column=quoted(name))
+        cause = message("Column {column} holds labels, so {--range} cannot apply to it.", column=quoted(name))
         return parsed.noting(Finding("range-of-labels", STOP, cause, name)) if limits else parsed
     if limits:
         column = replace(column, floor=limits[0], ceiling=limits[1])

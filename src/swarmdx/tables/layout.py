@@ -1,5 +1,6 @@
 """From a grid of cells to a table: the header on top, and one patient's record on each row."""
 
+import re
 from collections.abc import Collection
 from dataclasses import replace
 
@@ -12,7 +13,7 @@ from swarmdx.tables.asides import find_asides
 from swarmdx.tables.cells import Cells
 from swarmdx.tables.grid import Grid, Rows
 from swarmdx.tables.headers import SAMPLE_ROWS, find_header, join_tiers, placeholder, unique_names
-from swarmdx.tables.limits import refusal
+from swarmdx.tables.limits import MAX_COLUMNS, refusal
 from swarmdx.tables.schema import Reading
 from swarmdx.tables.table import Table, name_key
 
@@ -62,13 +63,10 @@ def _upright(grid: Grid, settings: FileSettings, expected: Collection[str], like
     if settings.transpose:
         return grid.transposed()
     wanted = {name_key(name) for name in expected if not name.strip().isdecimal()}
-    top = (grid if grid.lengths[:2].all() else grid.take(grid.lengths > 0)).first(SAMPLE_ROWS)
     side = next(index for index, cells in enumerate(grid.columns) if _is_used(cells))
-    if not wanted or any(wanted & set(map(name_key, row[side + 1 :])) for row in top[:10]):
-        return grid
-    labels = grid.columns[side].texts()
+    labels = grid.columns[side].first(MAX_COLUMNS) if wanted else []
     found = [at for at, label in enumerate(labels) if label[:1].isalpha() and name_key(label) in wanted]
-    if len(found) != len(wanted) or not _is_sideways(grid, found[-1], side):
+    if not found or len(found) != len(wanted) or not _is_sideways(grid, found, side):
         return grid
     if like.transposed:
         return grid.transposed()
@@ -79,14 +77,14 @@ def _upright(grid: Grid, settings: FileSettings, expected: Collection[str], like
     )
 
 
-def _is_sideways(grid: Grid, at: int, side: int) -> bool:
-    """Whether a row with an expected name in front holds that name's values, and is not a header."""
-    if (grid.lengths[:at] > 0).sum() >= SAMPLE_ROWS // 2:
+def _is_sideways(grid: Grid, rows: list[int], side: int) -> bool:
+    """Whether rows that start with an expected name hold its values, which repeat as a header's names do not."""
+    if len(rows) > 1:
         return True
-    cells = [cell for cell in grid.first(at + 1)[at][side + 1 :] if cell.strip()]
-    return 2 * len(set(cells)) < len(cells) or (
-        at > 0 and sum(cell[0].isdigit() for cell in cells) > len(cells) / 2
-    )
+    row = grid.take(np.arange(len(grid.lines)) == rows[0]).first(1)[0]
+    cells = [cell for cell in row[side + 1 :] if cell.strip()]
+    labels = grid.columns[side].texts()
+    return 2 * len(set(cells)) < len(cells) and 2 * len(set(labels)) > len(labels)
 
 
 def _find_tiers(
@@ -193,4 +191,4 @@ def _used_columns(columns: list[Cells], names: list[str], width: int | None) -> 
 
 
 def _is_used(cells: Cells) -> bool:
-    return bool(cells.joined.replace("\0", "").strip())
+    return re.search(r"[^\0\s]", cells.joined) is not None

@@ -93,7 +93,7 @@ def _words(table: Table, entries: tuple[str, ...], option: str) -> Words:
 def _ranges(table: Table, entry: str) -> dict[int, Limits]:
     wrong = refusal(
         "bad-setting",
-        message("{--range} takes COLUMN=LOW:HIGH, such as age=0:110, not {entry}.", entry=quoted(entry)),
+        message("Give {--range} as COLUMN=LOW:HIGH, such as age=0:110, not {entry}.", entry=quoted(entry)),
     )
     if _RANGE.sub("", entry).strip():
         raise wrong

@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Self
 
 import msgspec
 import numpy as np
 
-from swarmdx.tables.numbers import Number, parse_number
+from swarmdx.tables.numbers import LARGEST, Number, parse_number
 from swarmdx.tables.words import is_no_number, key
 
 # Each pattern scans a whole column, its cells joined by NUL. A plain number is also one in JSON.
@@ -47,11 +48,8 @@ class Scan:
     def of(cls, joined: str) -> Self:
         """Sort the cells."""
         mark = "," if "," in joined and joined.count(",") > joined.count(".") else "."
-        parts = _ODD[mark].split(joined)
-        listed = "\0null".join(parts[::2])[1:-1].replace(",", ".").replace("\0", ",")
-        # The JSON decoder reads numbers three times as fast as `float` does.
-        plain = np.array(msgspec.json.decode(f"[{listed}]", type=list[float | None]), dtype=np.float64)
-        scan = cls(joined, mark, plain, parts[1::2], Counter(parts[1::2]), {}, {}, {})
+        plain, odd = _split(joined, mark)
+        scan = cls(joined, mark, plain, odd, Counter(odd), {}, {}, {})
         # A lone 85+ is a limit, but 1+, 2+ and 3+ are grades.
         grades = {text for text in scan.counts if "+" in text and _PLUS.match(text)}
         grades = grades if len(set(map(key, grades))) > 1 else set()
@@ -103,11 +101,25 @@ class Scan:
     def values(self, decimal: str) -> np.ndarray:
         """Every cell's number, or NaN. `decimal` decides the cells that could be read either way."""
         if self.mark not in decimal and self.mark in self.joined:
-            plain = Scan.of(
-                _AMBIGUOUS[self.mark].sub(lambda cell: cell[0].replace(self.mark, ""), self.joined)
-            )
-            values = np.where(np.isnan(self.plain), np.nan, plain.values(self.mark))
+            ungrouped = _AMBIGUOUS[self.mark].sub(lambda cell: cell[0].replace(self.mark, ""), self.joined)
+            values = np.where(np.isnan(self.plain), np.nan, Scan.of(ungrouped).values(self.mark))
         else:
             values = self.plain
         odd = self.by_row({text: number.under(decimal) for text, number in self.numbers.items()})
         return np.where(np.isnan(values), odd, values)
+
+
+def _split(joined: str, mark: str) -> tuple[np.ndarray, list[str]]:
+    """Every cell's plain number or NaN, and the odd cells."""
+    if joined.isascii() and not joined.encode().translate(None, f"0123456789{mark}-\0".encode()):
+        with suppress(msgspec.DecodeError):  # most columns have no odd cell, and need no search for one
+            if len(plain := _decoded(joined, mark)) and np.abs(plain).max() <= LARGEST:
+                return plain, []
+    parts = _ODD[mark].split(joined)
+    return _decoded("\0null".join(parts[::2]), mark), parts[1::2]
+
+
+def _decoded(joined: str, mark: str) -> np.ndarray:
+    """The JSON decoder reads numbers three times as fast as `float` does."""
+    listed = joined[1:-1].replace(mark, ".").replace("\0", ",")
+    return np.array(msgspec.json.decode(f"[{listed}]", type=list[float | None]), dtype=np.float64)

@@ -91,7 +91,7 @@ class Table:
         if number.isdecimal() and len(number) < 9 and 1 <= int(number) <= len(self.names):
             return int(number) - 1
         cause = message(
-            "{option}: the table has no column {name}. {help}",
+            "The table has no column {name}, which was given to {option}. {help}",
             option=option_named(flag_of(option)),
             name=quoted(name),
             help=self.suggest(name),

@@ -88,6 +88,10 @@ class TextColumn:
         words = {text for text, word in scan.strays.items() if not (is_measured and word in NOT_DETECTED)}
         return [text for text in scan.counts if text in foreign or text in words]
 
+    def is_plain(self) -> bool:
+        """Whether there is nothing to decide, as in most columns of a wide table."""
+        return self.marks == {"."} and self.decimal != "," and not self.scan.counts
+
     def is_dates(self) -> bool:
         scan = self.scan
         cells = list(islice((key(text) for text in scan.odd if text not in scan.blanks), 200))
@@ -208,7 +212,7 @@ class TextColumn:
             return
         if self.strays:
             if DATE.fullmatch(key(self.strays[0])):
-                cause = message("A spreadsheet has turned a number into a date. Correct it in the table.")
+                cause = message("That is a number that a spreadsheet turned into a date. Correct it in the table.")
             elif self.strays[0] in scan.numbers:
                 cause = message("That is not in the unit of the rest. Correct it in the table.")
             else:

@@ -59,6 +59,8 @@ def spelling(text: str) -> str:
 
 def key(text: str) -> str:
     """What is left of `text` when spacing, letter case, character width and a full stop do not count."""
+    if text.isascii() and text.isalnum():
+        return text.lower()
     word = spelling(unicodedata.normalize("NFKC", text)).casefold()
     return word[:-1] if word[-1:] == "." and word[-2:-1].isalpha() else word
 

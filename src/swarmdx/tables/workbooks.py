@@ -62,7 +62,7 @@ def _sheet_names(book: calamine.CalamineWorkbook, sheet: str | None) -> list[str
     }
     if key(sheet) not in choices:
         cause = message(
-            "{--sheet}: the workbook has no sheet {sheet}. It has {names}.",
+            "The workbook has no sheet {sheet}, which was given to {--sheet}. It has {names}.",
             sheet=quoted(sheet),
             names=listing(map(quoted, names), 20),
         )
