@@ -1,9 +1,16 @@
+import shlex
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from swarmdx.errors import InputError
-from swarmdx.tables import csv_text, read_table
+from swarmdx.findings import as_flags, from_shell, keyword_of
+from swarmdx.settings.reading import ReadingSettings
+from swarmdx.tables.columns import parse_columns
+from swarmdx.tables.loading import read_table
+from swarmdx.tables.sources import open_table
+from swarmdx.tables.writing import csv_text
 
 nan = np.nan
 AGES = [str(age) for age in range(30, 60)]
@@ -36,6 +43,11 @@ def column(save):
         (["5.4 H", "3.1L", "4.2", "9.9↑", "4.0*"], [5.4, 3.1, 4.2, 9.9, 4]),
         (["1", "2", "NA", "n.a.", "?", "-", "#DIV/0!", "not done", "None", ""], [1, 2, *[nan] * 8]),
         (['="12"', "'13"], [12, 13]),
+        (["85+ years", "01 years", "<1 year", "44 years"], [85, 1, 1, 44]),
+        (["90 or older", "61", "70"], [90, 61, 70]),
+        (["85岁以上", "61岁", "70岁"], [85, 61, 70]),
+        (["1", "2", "Blank(s)", "[Not Available]", "'--", "Not Reported"], [1, 2, *[nan] * 4]),
+        (["12", "340", "5600", "not detected", "未检出", "<LOD", "Negative"], [12, 340, 5600, 0, 0, 0, 0]),
     ],
 )
 def test_numbers_as_people_type_them(column, cells, values):
@@ -55,6 +67,10 @@ def test_numbers_as_people_type_them(column, cells, values):
         ["0", "1", "2", ">2"],
         ["AA", "Aa", "aa"],
         ["T", "N"],
+        ["0", "1", "F"],
+        ["0", "1+", "2+", "3+"],
+        ["negative", "trace", "1+"],
+        ["Blank", "Sample"],
         ["1.2.2020", "13.12.2020"],
     ],
 )
@@ -70,12 +86,12 @@ def test_spacing_and_case_do_not_make_a_new_label(column):
 @pytest.mark.parametrize(
     ("odd", "message"),
     [
-        ("haemolysed", "row 31 .*'haemolysed'.*--missing 'x=haemolysed'"),
+        ("haemolysed", "row 31 .*'haemolysed'.*x=haemolysed"),
         ("6 months", "not in the unit"),
         ("4O", "'4O'"),
         ("1-May", "turned into a date"),
         ("inf", "not a number"),
-        ("1,234", "--decimal"),
+        ("1,234", "decimal="),
     ],
 )
 def test_a_cell_that_would_need_a_guess_is_refused(column, odd, message):
@@ -110,7 +126,7 @@ def test_options_override_each_decision(column):
     "options", [{"ranges": "x=9:1"}, {"ranges": "x"}, {"missing": "y=0"}, {"header": "top"}, {"decimal": ";"}]
 )
 def test_malformed_options_are_refused(save, options):
-    with pytest.raises(InputError, match="--"):
+    with pytest.raises(InputError, match=next(iter(options))):
         read_table(save("x\n1\n2"), **options)
 
 
@@ -123,3 +139,106 @@ def test_written_text_stays_text_in_a_spreadsheet():
 def test_a_written_table_reads_back_under_its_own_names(save):
     frame = pd.DataFrame({"=1+1": [1, 2], "<b>x</b>": [3, 4], "cost $ per $": [5, 6], "年龄": [7, 8]})
     pd.testing.assert_frame_equal(read_table(save(csv_text(frame))), frame)
+
+
+def parsed(cells, **options):
+    """The columns of a table of text, by name."""
+    settings = ReadingSettings(**options)
+    table = open_table(pd.DataFrame(cells, dtype=object), settings)
+    return {each.column.name: each for each in parse_columns(table, settings).values()}
+
+
+COUNTS = [str(count) for count in range(1, 31)]
+
+
+@pytest.mark.parametrize(
+    ("numbers", "word", "times", "meaning"),
+    [
+        (COUNTS, "None", 20, "zero-words"),
+        (COUNTS, "无", 20, "zero-words"),
+        (["0", "1"] * 15, "none", 5, "zero-words"),
+        (COUNTS, "ND", 20, "zero-or-missing"),
+        (COUNTS, "nil", 1, "zero-or-missing"),
+        (AGES, "n.d.", 20, "zero-or-missing"),
+        (AGES, "None", 2, "missing-words"),
+        (AGES, "ND", 2, "missing-words"),
+        (["0", *COUNTS], "None", 20, "missing-words"),
+        ([f"{count}.5" for count in COUNTS], "None", 1, "missing-words"),
+    ],
+)
+def test_what_none_and_nd_mean_is_judged_by_the_numbers_around(numbers, word, times, meaning):
+    column = parsed({"x": [*numbers, *[word] * times]})["x"]
+    assert [finding.code for finding in column.findings] == [meaning]
+    np.testing.assert_array_equal(column.values[-1], 0 if meaning == "zero-words" else nan)
+
+
+def test_a_none_that_stands_for_an_age_is_a_blank_in_every_column():
+    table = parsed({"age": [*AGES, *AGES[:9], "None"], "cigarettes": [*COUNTS, *["None"] * 10]})
+    assert np.isnan(table["cigarettes"].values).sum() == 10
+
+
+@pytest.mark.parametrize(
+    ("cells", "levels", "codes"),
+    [
+        (["Yes", "Y", "Yes", "no", "N", "no", "unknown"], ("no", "Yes", "unknown"), [1, 1, 1, 0, 0, 0, 2]),
+        (["positive", "pos", "pos", "neg", "none", "neg"], ("neg", "pos"), [1, 1, 1, 0, 0, 0]),
+        (["M", "male", "M", "F", "女", "F"], ("F", "M"), [1, 1, 1, 0, 0, 0]),
+    ],
+)
+def test_one_answer_in_several_spellings_is_one_label(cells, levels, codes):
+    column = parsed({"x": cells})["x"]
+    assert (column.column.levels, column.values.tolist()) == (levels, codes)
+
+
+def test_ones_and_blanks_are_ticks_in_a_frame_as_in_a_file(save):
+    frame = pd.DataFrame({"n": range(6), "x": [1, nan, nan, 1, nan, 1]})
+    pd.testing.assert_frame_equal(read_table(frame), read_table(save(frame.to_csv(index=False))))
+    assert read_table(frame)["x"].nunique() == 2
+
+
+def test_a_point_before_three_digits_is_doubted_beside_large_whole_numbers(column):
+    cells = ["2.269", "942", "3.643", "920"]
+    with pytest.raises(InputError, match="thousands"):
+        column(cells)
+    assert column(cells, decimal=",").tolist() == [2269, 942, 3643, 920]
+
+
+def test_every_odd_cell_of_every_column_is_named_at_once():
+    frame = pd.DataFrame({"gcs": [*AGES, "3T", "4T", "3T"], "crp": [*AGES, "high", "lost", "1"]})
+    with pytest.raises(InputError) as refusal:
+        read_table(frame)
+    found = {finding.column: finding.values for finding in refusal.value.findings}
+    assert found == {"gcs": ("3T", "4T"), "crp": ("high", "lost")}
+
+
+@pytest.mark.parametrize("name", ["site", "site, left", "type (1=a, 2=b)", "-x", "部位，左", "7"])
+@pytest.mark.parametrize(
+    "odd", ["31, 32", "31，32", "a=b", "x = 31, y = 32", 'the "old" one', "$HOME!", "ND", "None", "1,234"]
+)
+def test_every_remedy_works_as_printed(name, odd):
+    frame = {"age": AGES * 2, name: [*AGES, *AGES[:18], *[odd] * 12]}
+    (finding,) = parsed(frame)[name].findings
+    assert finding.remedies
+    for remedy in finding.remedies:
+        options = {}
+        words = [from_shell(word) for word in shlex.split(as_flags(remedy.changes))]
+        while words:
+            flag, _, value = words.pop(0).partition("=")
+            options[keyword_of(flag)] = value or words.pop(0)
+        after = parsed(frame, **options)[name]
+        assert finding.code not in [each.code for each in after.findings]
+        assert not after.problems
+        assert not np.isnan(after.values[:48]).any()
+
+
+def test_a_value_with_a_comma_stays_whole_in_rows_that_lack_it():
+    settings = ReadingSettings(missing="x=31, 32")
+    table = open_table(pd.DataFrame({"x": [*AGES, "31, 32"]}), settings)
+    assert not np.isnan(parse_columns(table.take(np.arange(31) < 30), settings)[0].values).any()
+
+
+def test_lists_may_be_typed_with_chinese_marks():
+    frame = pd.DataFrame({"年龄": [50, 200, 99], "分期": [1, 2, 9], "部位": [1, 2, 3]})
+    table = read_table(frame, categorical="分期，部位", missing="分期＝9、年龄=99", ranges="年龄＝0：120")
+    assert table.isna().sum().tolist() == [2, 1, 0]
+    assert table["部位"].tolist() == ["1", "2", "3"]

@@ -1,7 +1,11 @@
+import numpy as np
+import pandas as pd
 import pytest
 
 from swarmdx.errors import InputError
-from swarmdx.tables import read_table
+from swarmdx.settings.reading import FileSettings
+from swarmdx.tables.loading import read_table
+from swarmdx.tables.sources import open_table
 
 UNTIDY = {
     "titles": lambda head, rows: ["Diabetes clinic, 2024", "", "Exported:,2024-03-01", head, *rows],
@@ -24,17 +28,17 @@ UNTIDY = {
     "label further right": lambda head, rows: [head, *rows, "54.2,Mean,108.1,0.4"],
     "single quotes": lambda head, rows: ["'" + line.replace(",", "','") + "'" for line in [head, *rows]],
     "footnotes": lambda head, rows: [head, *rows, "* fasting values", "Source: ward 3,,,", "(200 rows)"],
+    "code fence": lambda head, rows: ["```csv", head, *rows, "```"],
     "spaces": lambda head, rows: [line.replace(",", "\u00a0 , ") for line in [head, *rows]],
 }
 
 
 @pytest.mark.parametrize("form", UNTIDY)
-def test_untidy_layouts_give_the_same_dataset(clinic, load, save, form):
+def test_untidy_layouts_give_the_same_table(clinic, save, form):
     head, *rows = clinic.to_csv(index=False).splitlines()
-    dataset = load(save("\r\n".join(UNTIDY[form](head, rows))))
-    assert dataset.digest == load(clinic).digest
-    assert dataset.rows.tolist() == list(range(1, 201))
-    assert dataset.rows_without_outcome == 0
+    path = save("\r\n".join(UNTIDY[form](head, rows)))
+    pd.testing.assert_frame_equal(read_table(path), clinic)
+    assert open_table(path, FileSettings()).rows.tolist() == list(range(1, 201))
 
 
 @pytest.mark.parametrize(
@@ -92,3 +96,52 @@ def test_a_shifted_row_is_refused_by_its_line(clinic, save, row, message):
 def test_blank_ends_may_be_left_off(save):
     table = read_table(save("a,b,note\n1,2\n3,4,seen\n5,6\n7,8"))
     assert table["b"].tolist() == [2, 4, 6, 8]
+
+
+def operations(rng):
+    return pd.DataFrame(
+        {
+            "gastrectomy": rng.choice(["Total", "Subtotal", "Wedge", "Near total"], 60),
+            "age": rng.integers(30, 90, 60),
+            "ill": rng.integers(0, 2, 60),
+        }
+    )
+
+
+def test_a_subtotal_operation_is_a_patient(rng, save):
+    table = operations(rng)
+    pd.testing.assert_frame_equal(read_table(save(table.to_csv(index=False))), table)
+
+
+@pytest.mark.parametrize("label", ["Subtotal", "Ward total", "小计"])
+@pytest.mark.parametrize("cells", [lambda ward: f"{ward.age.sum()},{ward.ill.sum()}", lambda ward: ",3"])
+def test_a_subtotal_is_not(rng, save, label, cells):
+    table = operations(rng).assign(gastrectomy="Wedge")
+    wards = [table[start : start + 20] for start in (0, 20, 40)]
+    text = "".join(f"{ward.to_csv(index=False, header=False)}{label},{cells(ward)}\n" for ward in wards)
+    pd.testing.assert_frame_equal(read_table(save("gastrectomy,age,ill\n" + text)), table)
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_patients_in_columns_are_recognised_and_then_read(clinic, tmp_path, suffix, order):
+    clinic = clinic[clinic.columns[::order]].head(30).rename(index="S{}".format).rename_axis("sample")
+    path, sideways = tmp_path / f"a.{suffix}", clinic.T.rename_axis("sample")
+    sideways.to_csv(path) if suffix == "csv" else sideways.to_excel(path)
+    with pytest.raises(InputError) as refusal:
+        open_table(path, FileSettings(), "ill")
+    (finding,) = refusal.value.findings
+    assert "--transpose" in finding.text()
+    pd.testing.assert_frame_equal(read_table(path, **finding.remedies[0].changes), clinic.reset_index())
+
+
+def test_a_frame_is_transposed_too():
+    frame = pd.DataFrame({"gene": ["a", "b"], "p1": [1.5, 2.5], "p2": [3.5, 4.5]})
+    assert read_table(frame, transpose=True).to_dict("list") == {"a": [1.5, 3.5], "b": [2.5, 4.5]}
+
+
+def test_rows_taken_from_a_table_keep_their_cells_and_numbers(save):
+    table = open_table(save("name,n\n张三,1\n,2\nÅsa,\nBo,4"), FileSettings())
+    part = table.take(np.array([True, False, True, False]))
+    assert (part.texts(0), part.texts(1), part.rows.tolist()) == (["张三", "Åsa"], ["1", ""], [1, 3])
+    assert str(part.place(1)) == "row 3 (line 4 of the file)"

@@ -12,16 +12,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from swarmdx.errors import DataWarning, InputError
-from swarmdx.findings import NOTE, STOP, WARNING, Finding, remedy
+from swarmdx.findings import NOTE, STOP, WARNING, Finding, Severity, remedy
 from swarmdx.messages import Message, _, listing, message, ngettext, plural, quoted
 from swarmdx.settings.columns import TrustSettings
 from swarmdx.settings.reading import FileSettings
+from swarmdx.tables.odd_cells import DECIMAL_REMEDIES, as_missing, located
 from swarmdx.tables.rules import Rules
 from swarmdx.tables.schema import CATEGORY, Column, Schema
 from swarmdx.tables.sources import Source, open_like
 from swarmdx.tables.stored import Flag, NewColumn, read_stored
 from swarmdx.tables.table import Table
-from swarmdx.tables.text_columns import DECIMAL_REMEDIES, as_missing, located
 
 MANY_PATIENTS = 10  # fewer may all be unusual by chance
 NOTES_PER_ROW = 10
@@ -51,7 +51,7 @@ class Patients:
         for position in np.argsort(-self.cell_flags[row], kind="stable").tolist():
             if flag := Flag(self.cell_flags[row, position]):
                 column, text = self.columns[position], self.table.texts(self.indices[position])[row]
-                severity = WARNING if flag > Flag.CENSORED else NOTE
+                severity: Severity = WARNING if flag > Flag.CENSORED else NOTE
                 code = flag.name.lower().replace("_", "-")
                 found.append(Finding(code, severity, _remark(flag, text, column), column.name, (text,)))
         return found
@@ -161,8 +161,9 @@ def _match_columns(table: Table, schema: Schema) -> list[int]:
             names=listing(map(quoted, absent), 20),
             help=table.suggest(absent[0]),
         )
-    guess = [finding for finding in table.findings if finding.code == "guessed-encoding"]
-    raise InputError(Finding("absent-columns", STOP, cause, absent[0], tuple(absent)), *guess)
+    raise InputError(
+        Finding("absent-columns", STOP, cause, absent[0], tuple(absent)), *table.encoding_doubts()
+    )
 
 
 def _amended(column: Column, rules: Rules, index: int) -> Column:

@@ -21,7 +21,7 @@ _SUMMARY = re.compile(
 )
 _MINOR_SUMMARY = ("min", "max", "n")  # also names and answers, so they count only beside another summary
 _SUBTOTAL = re.compile(rf"\s*{_TOTAL}\b|.*\b(sub)?total\s*$|.*(小计|汇总)\s*$", re.IGNORECASE)
-_REMARK = re.compile(r"\s*([*#†‡(注备]|.*\w[ :：]+\S|.*[:：]|-{3}|end\b)", re.IGNORECASE)
+_REMARK = re.compile(r"\s*([*#†‡(`注备]|.*\w[ :：]+\S|.*[:：]|-{3}|end\b)", re.IGNORECASE)
 
 
 def find_asides(grid: Grid, headings: Rows, start: int) -> np.ndarray:

@@ -9,6 +9,7 @@ from swarmdx.findings import NOTE, STOP, WARNING, Finding
 from swarmdx.messages import message, plural, quoted
 from swarmdx.settings.reading import FileSettings
 from swarmdx.tables.categories import find_levels, is_tick_box, other_spellings
+from swarmdx.tables.odd_cells import notes, problems
 from swarmdx.tables.rules import Limits, Rules, ruled_out
 from swarmdx.tables.schema import CATEGORY, NUMBER, UNTICKED, Column
 from swarmdx.tables.table import Table
@@ -66,11 +67,15 @@ def _is_ticks(numbers: np.ndarray) -> bool:
 
 def _from_text(text: TextColumn, habits: Habits) -> ParsedColumn:
     if text.is_plain():
-        return ParsedColumn(Column(text.name, NUMBER, missing=text.missing, zero=text.zero), text.scan.plain.copy())
+        return ParsedColumn(
+            Column(text.name, NUMBER, missing=text.missing, zero=text.zero), text.scan.plain.copy()
+        )
     if text.is_dates():
         return replace(_as_category(text.table, text.index, text.missing), is_date=True)
     if not text.is_labels():
-        return ParsedColumn(*text.read(habits), is_zero_padded=text.scan.is_zero_padded())
+        read = text.read(habits)
+        findings = (*problems(text, read, habits), *notes(text, read))
+        return ParsedColumn(read.column, read.values, findings, is_zero_padded=text.scan.is_zero_padded())
     parsed = _as_category(text.table, text.index, text.missing)
     if text.scan.strays and len(text.distinct) > 2:
         mixed = message(

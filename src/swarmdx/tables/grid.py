@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, zip_longest
+from itertools import dropwhile, islice, zip_longest
 from typing import Self
 
 import numpy as np
@@ -41,8 +41,8 @@ class Grid:
             check_shape(len(lines) + len(batch), width)
             pieces += [["\0" * len(lines)] for _ in range(width - len(pieces))]
             texts = map("\0".join, zip_longest(*cells, fillvalue=""))
-            for column, text in zip_longest(pieces, texts, fillvalue="\0" * (len(batch) - 1)):
-                column.append(text)
+            for column in pieces:
+                column.append(next(texts, "\0" * (len(batch) - 1)))
             lines += starts
             lengths += [len(row) * any(map(str.strip, row)) for row in cells]
         columns = [Cells("\0".join([*pieces.pop(0), ""])) for _ in range(len(pieces))]
@@ -64,8 +64,8 @@ class Grid:
         return replace(self, columns=columns, lines=self.lines[chosen], lengths=self.lengths[chosen])
 
     def transposed(self) -> "Grid":
-        """The columns as rows. A line with a single cell is a title or a footnote, and is left out."""
-        rows = [row for row in self.first(len(self.lines)) if sum(map(bool, map(str.strip, row))) > 1]
+        """The columns as rows, without any title: a line at the top that has a single cell."""
+        rows = dropwhile(lambda row: sum(map(bool, map(str.strip, row))) < 2, self.first(len(self.lines)))
         grid = Grid.of(enumerate(zip(*rows, strict=True), 1), replace(self.reading, transposed=True))
         stored = any(cells.stores_fractions for cells in self.columns)
         columns = [replace(cells, stores_fractions=stored and "." in cells.joined) for cells in grid.columns]

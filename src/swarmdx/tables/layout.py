@@ -37,14 +37,14 @@ def lay_out(
     if keep_blank_rows:
         chosen |= _blank_patients(whole, chosen, grid.lines[start - 1] if start else 0)
     if not chosen.any():
-        cause = message("The table has no data rows. If its only row is a patient, give {--header} none.")
-        raise refusal("no-rows", cause)
+        no_header = remedy(message("If its only row is a patient, say that it has no header."), header="none")
+        raise refusal("no-rows", message("The table has no data rows."), no_header)
 
     data, names = whole.take(chosen), join_tiers(headings) if tiers else [""] * len(grid.columns)
     findings = [*grid.findings, *_skipped(grid.lines, tiers, start, asides)]
     if grid.reading.separator and not grid.reading.transposed:
         width = grid.lengths[tiers].max() if tiers else np.bincount(data.lengths)[1:].argmax() + 1
-        _check_long_rows(data, width)
+        _check_long_rows(data, int(width))
         findings += _check_short_rows(data, names[:width])
     used = _used_columns(data.columns, names, like.width)
     names, renamed = unique_names([names[index] or placeholder(at) for at, index in enumerate(used)])
@@ -78,7 +78,7 @@ def _upright(grid: Grid, settings: FileSettings, expected: Collection[str], like
 
 
 def _is_sideways(grid: Grid, rows: list[int], side: int) -> bool:
-    """Whether rows that start with an expected name hold its values, which repeat as a header's names do not."""
+    """Whether rows that start with an expected name hold its values, which repeat, unlike a header."""
     if len(rows) > 1:
         return True
     row = grid.take(np.arange(len(grid.lines)) == rows[0]).first(1)[0]

@@ -1,4 +1,4 @@
-"""The largest table that is read. Past these the answer is a quick refusal, not a machine out of memory."""
+"""Refusing a table. Past these limits the answer is a quick message, not a machine out of memory."""
 
 from swarmdx.errors import InputError
 from swarmdx.findings import STOP, Finding, Remedy

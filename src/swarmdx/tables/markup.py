@@ -94,7 +94,8 @@ def _percent_styles(archive: ZipFile) -> list[bytes]:
 
 def _read_ods(document: ElementTree.Element, sheet: str) -> Markup:
     table = next(each for each in document.iter(_TABLE + "table") if each.get(_TABLE + "name") == sheet)
-    markup, filled, top = Markup(), [], 0
+    markup, top = Markup(), 0
+    filled: list[Place] = []
     for row in table.iter(_TABLE + "table-row"):
         height, left = int(row.get(_TABLE + "number-rows-repeated", 1)), 0
         for cell in row:

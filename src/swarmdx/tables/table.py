@@ -7,10 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
+from swarmdx.errors import InputError
 from swarmdx.findings import STOP, Finding, flag_of
 from swarmdx.messages import Message, listing, message, option_named, quoted
 from swarmdx.tables.cells import Cells
-from swarmdx.tables.limits import refusal
 from swarmdx.tables.schema import Aliases, Reading
 from swarmdx.tables.words import key, number_text, split_lists
 
@@ -96,7 +96,7 @@ class Table:
             name=quoted(name),
             help=self.suggest(name),
         )
-        raise refusal("no-such-column", cause)
+        raise InputError(Finding("no-such-column", STOP, cause, values=(name,)), *self.encoding_doubts())
 
     def find_all(self, entries: Iterable[str], option: str) -> list[int]:
         """The columns in comma-separated lists, each once."""
@@ -116,6 +116,10 @@ class Table:
             closest = quoted(self.names[self._by_key[close[0]][0]])
             return message("Did you mean {name}? {columns}", name=closest, columns=present)
         return present
+
+    def encoding_doubts(self) -> list[Finding]:
+        """The warning that the encoding was guessed, if it was. A wrong guess garbles the names."""
+        return [finding for finding in self.findings if finding.code == "guessed-encoding"]
 
     @cached_property
     def _by_name(self) -> dict[str, int]:

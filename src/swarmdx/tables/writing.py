@@ -33,7 +33,9 @@ def _as_cells(column: Any) -> Cells:
     if hasattr(column, "isna"):  # pandas has several kinds of blank
         column = column.astype(object).where(column.notna(), "")
     values = column.tolist() if hasattr(column, "tolist") else column
-    return Cells.of(["" if value is None or value != value else str(value).replace("\0", "") for value in values])
+    return Cells.of(
+        ["" if value is None or value != value else str(value).replace("\0", "") for value in values]
+    )
 
 
 def _fields(cells: Cells) -> list[str]:

@@ -88,7 +88,7 @@ def predict(
 
 def assess(model: Model, patients: Patients, *, explain: bool) -> Assessment:
     """Apply the model. The command, the form and the JSON endpoint all come through here."""
-    withheld = np.zeros(len(patients.X), bool)  # TEMPORARY model.too_little_known
+    withheld = model.too_little_known(patients.X)
     probabilities = model.probabilities(patients.X)
     predictions = np.where(withheld, -1, model.decide(probabilities))
     probabilities[withheld] = np.nan
@@ -119,7 +119,7 @@ def _added_columns(model: Model, patients: Patients, assessment: Assessment) -> 
     for row in np.flatnonzero(assessment.withheld).tolist():
         columns["notes"][row] = _(
             "No risk is given, because too little is known of this patient. Most worth adding: {columns}.",
-            columns=listing(model.features, 5),
+            columns=listing(model.worth_adding(patients.X[row]), 5),
         )
     if assessment.contributions is not None:
         columns["baseline"] = assessment.baselines
