@@ -43,7 +43,7 @@ def column(save):
         (["5.4 H", "3.1L", "4.2", "9.9↑", "4.0*"], [5.4, 3.1, 4.2, 9.9, 4]),
         (["1", "2", "NA", "n.a.", "?", "-", "#DIV/0!", "not done", "None", ""], [1, 2, *[nan] * 8]),
         (['="12"', "'13"], [12, 13]),
-        (["85+ years", "01 years", "<1 year", "44 years"], [85, 1, 1, 44]),
+        (["85+ years", "05 years", "<1 year", "44 years"], [85, 5, 1, 44]),
         (["90 or older", "61", "70"], [90, 61, 70]),
         (["85岁以上", "61岁", "70岁"], [85, 61, 70]),
         (["1", "2", "Blank(s)", "[Not Available]", "'--", "Not Reported"], [1, 2, *[nan] * 4]),
@@ -213,7 +213,7 @@ def test_every_odd_cell_of_every_column_is_named_at_once():
 
 @pytest.mark.parametrize("name", ["site", "site, left", "type (1=a, 2=b)", "-x", "部位，左", "7"])
 @pytest.mark.parametrize(
-    "odd", ["31, 32", "31，32", "a=b", "x = 31, y = 32", 'the "old" one', "$HOME!", "ND", "None", "1,234"]
+    "odd", ["31, 32", "31、32", "a=b", "x = 31, y = 32", 'the "old" one', "$HOME!", "ND", "None", "1,234"]
 )
 def test_every_remedy_works_as_printed(name, odd):
     frame = {"age": AGES * 2, name: [*AGES, *AGES[:18], *[odd] * 12]}

@@ -42,7 +42,9 @@ WRITERS = {
     "unicode.txt": lambda frame, path: frame.to_csv(path, index=False, sep="\t", encoding="utf-16"),
     "really-text.xls": lambda frame, path: frame.to_csv(path, index=False, sep="\t"),
     "aligned.dat": lambda frame, path: path.write_text(frame.to_string(index=False)),
-    "a.xlsx": lambda frame, path: frame.to_excel(path, index=False, startrow=3, startcol=2, engine="openpyxl"),
+    "a.xlsx": lambda frame, path: frame.to_excel(
+        path, index=False, startrow=3, startcol=2, engine="openpyxl"
+    ),
     "a.ods": lambda frame, path: frame.to_excel(path, index=False, engine="odf"),
     "a.xls": write_xls,
     "a.arff": write_arff,
@@ -159,7 +161,9 @@ def test_stata_dates_are_dates_in_any_display_format(tmp_path, form, stored, dat
 def test_single_precision_numbers_are_as_they_were_typed(tmp_path):
     pd.DataFrame({"crp": np.float32([9.9, 0.0123, 1234.567])}).to_stata(tmp_path / "a.dta", write_index=False)
     assert pyreadstat.read_dta(tmp_path / "a.dta")[1].readstat_variable_types["crp"] == "float"
-    np.testing.assert_array_equal(read_table(tmp_path / "a.dta", missing="crp=9.9").crp, [np.nan, 0.0123, 1234.567])
+    np.testing.assert_array_equal(
+        read_table(tmp_path / "a.dta", missing="crp=9.9").crp, [np.nan, 0.0123, 1234.567]
+    )
 
 
 @pytest.mark.parametrize("encoding", ["gbk", None])

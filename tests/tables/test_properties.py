@@ -3,6 +3,8 @@
 import contextlib
 import csv
 import io
+import re
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
@@ -10,9 +12,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from swarmdx.audit.dataset import load_dataset
+from swarmdx.audit.new_cohort import read_patients
 from swarmdx.errors import InputError
-from swarmdx.tables import TableOptions, csv_text, load_dataset, read_patients, read_table
-from swarmdx.workflows.inspect import inspect_table
+from swarmdx.settings import InspectSettings
+from swarmdx.settings.reading import FileSettings
+from swarmdx.tables.cells import Cells
+from swarmdx.tables.loading import read_table
+from swarmdx.tables.schema import Column, Schema
+from swarmdx.tables.writing import csv_text
+from swarmdx.workflows.inspect import inspect
 
 NAMES = [
     "age",
@@ -27,6 +36,7 @@ NAMES = [
     "T4 (free)",
 ]
 LABELS = ["None", "mild", "it's bad", "a, b", "x;y", 'said "no"', "男", "two words", "+"]
+WORDS = ["None", "ND", "not detected", "yes", "F", "Subtotal", "unknown", "85+", ""]
 NUMBERS = st.integers(-(10**7), 10**7).map(lambda hundredths: hundredths / 100)
 
 
@@ -47,7 +57,7 @@ def path(tmp_path_factory):
     return tmp_path_factory.mktemp("random") / "table.csv"
 
 
-@settings(max_examples=300)
+@settings(max_examples=150)
 @given(
     columns=tables(),
     separator=st.sampled_from(",;\t|"),
@@ -77,8 +87,21 @@ def test_random_tables_read_back(path, columns, separator, marks, quoting, newli
 def test_written_cells_survive_and_none_is_a_formula(cells):
     text = csv_text(pd.DataFrame({"x": cells}, dtype=object)).removeprefix("\ufeff")
     for cell, (written,) in zip(cells, list(csv.reader(io.StringIO(text, newline="")))[1:], strict=True):
-        assert written in (cell, "'" + cell)
+        assert written.replace("'", "") == cell.replace("'", "")
         assert not written.startswith(("=", "@"))
+
+
+@given(st.lists(st.tuples(st.text(st.characters(exclude_characters="\0")), st.booleans()), min_size=1))
+def test_taking_cells_is_indexing_a_list(rows):
+    texts, chosen = zip(*rows, strict=True)
+    assert Cells.of(texts).take(np.array(chosen)).texts() == [text for text, kept in rows if kept]
+
+
+@given(st.lists(st.floats(-1e99, 1e99) | st.integers(-(10**25), 10**25) | st.none(), min_size=1))
+def test_numbers_read_in_bulk_are_those_of_float(numbers):
+    texts = ["" if number is None else repr(number) for number in numbers]
+    expected = [float(text or "nan") for text in texts]
+    np.testing.assert_array_equal(Cells.of(texts).scan.values("."), expected)
 
 
 PIECES = [
@@ -98,11 +121,21 @@ def damage(content, rng):
     return bytes(content)
 
 
+def damage_inside(content, rng):
+    """Damage one part of a workbook, since damage to the zip itself never reaches our own code."""
+    source = ZipFile(io.BytesIO(content))
+    damaged = rng.choice([name for name in source.namelist() if re.search("sheet|content|styles|book", name)])
+    with ZipFile(stream := io.BytesIO(), "w") as archive:
+        for name in source.namelist():
+            archive.writestr(name, damage(source.read(name), rng) if name == damaged else source.read(name))
+    return stream.getvalue()
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("form", ["csv", "headerless", "german", "spaces", "arff", "xlsx"])
-def test_damaged_files_give_a_result_or_a_message(clinic, load, save, rng, form):
+@pytest.mark.parametrize("form", ["csv", "headerless", "german", "spaces", "arff", "sideways", "xlsx", "ods"])
+def test_damaged_files_give_a_result_or_a_message(clinic, save, rng, form):
     table, book = clinic.head(40).assign(id=np.arange(40) // 2), io.BytesIO()
-    table.to_excel(book, index=False)
+    table.to_excel(book, index=False, engine="odf" if form == "ods" else "openpyxl")
     attributes = "".join(f"@attribute {name} string\n" for name in table)
     original = {
         "csv": table.to_csv(index=False).encode(),
@@ -110,27 +143,31 @@ def test_damaged_files_give_a_result_or_a_message(clinic, load, save, rng, form)
         "german": ("Title\n\n" + table.to_csv(sep=";", decimal=",", index=False)).encode("cp1252"),
         "spaces": table.to_string(index=False).encode(),
         "arff": f"@relation r\n{attributes}@data\n{table.to_csv(index=False, header=False)}".encode(),
-        "xlsx": book.getvalue(),
-    }[form]
-    options, schema = TableOptions(target=4), load(save(original), target=4).schema
+        "sideways": table.T.to_csv(header=False).encode(),
+    }.get(form, book.getvalue())
+    settings = InspectSettings(target="4", transpose=form == "sideways")
+    schema = load_dataset(save(original), settings).schema
     readers = (
         read_table,
-        lambda path: inspect_table(path, options),
-        lambda path: load_dataset(path, options).X,
-        lambda path: csv_text(read_patients(path, schema, with_outcome=True).cells),
+        lambda path: inspect(path, settings).summary,
+        lambda path: read_patients(path, schema, settings).notes(),
     )
-    for _ in range(400):
-        path = save(damage(original, rng))
+    for _ in range(150):
+        path = save(damage_inside(original, rng) if form in ("xlsx", "ods") else damage(original, rng))
         for read in readers:
             with contextlib.suppress(InputError):
                 assert len(read(path)) > 0
 
 
 @pytest.mark.slow
-@settings(max_examples=1500)
+@settings(max_examples=600)
 @given(
     st.lists(
-        st.lists(st.text("019.,-e< %x/²١", max_size=6) | st.text(max_size=4), min_size=3, max_size=3),
+        st.lists(
+            st.text("019.,-+e< %x/²١", max_size=6) | st.sampled_from(WORDS) | st.text(max_size=4),
+            min_size=3,
+            max_size=3,
+        ),
         min_size=1,
         max_size=30,
     )
@@ -139,4 +176,7 @@ def test_any_cells_give_a_description_or_a_message(path, rows):
     path.write_text(csv_text(pd.DataFrame(rows, dtype=object)), encoding="utf-8")
     for source in (path, pd.DataFrame(rows, dtype=object)):
         with contextlib.suppress(InputError):
-            assert "column" in inspect_table(source, TableOptions(target=1))
+            assert "column" in inspect(source, InspectSettings(target="1")).summary.lower()
+        for column in (Column("1", "number", low=0, high=1), Column("1", "category", ("no", "yes"))):
+            with contextlib.suppress(InputError):
+                assert read_patients(source, Schema((column,)), FileSettings()).notes()

@@ -57,9 +57,17 @@ def test_the_sheet_with_the_outcome_is_used_and_named(clinic, tmp_path):
 
 
 def test_only_typed_text_can_have_thousands_points(tmp_path):
-    cells = {"mixed": [1.234, "2,5", 3], "typed": ["1.234", "987", "1.020,5"], "counts": ["2.269", 942, "1.040"]}
+    cells = {
+        "mixed": [1.234, "2,5", 3],
+        "typed": ["1.234", "987", "1.020,5"],
+        "counts": ["2.269", 942, "1.040"],
+    }
     pd.DataFrame(cells).to_excel(tmp_path / "a.xlsx", index=False)
-    assert read_table(tmp_path / "a.xlsx").to_numpy().T.tolist() == [[1.234, 2.5, 3], [1234, 987, 1020.5], [2269, 942, 1040]]
+    assert read_table(tmp_path / "a.xlsx").to_numpy().T.tolist() == [
+        [1.234, 2.5, 3],
+        [1234, 987, 1020.5],
+        [2269, 942, 1040],
+    ]
 
 
 @pytest.mark.parametrize(("number_format", "first"), [("0%", 35), ("0.0 %", 35), ('0.00"%"', 0.35)])
@@ -87,7 +95,9 @@ def test_a_stray_cell_is_named_before_memory_runs_out(sheet, saved, cell):
 
 
 def test_hidden_rows_and_columns_are_read_and_named(sheet, saved):
-    sheet.row_dimensions[3].hidden = sheet.row_dimensions[9].hidden = sheet.column_dimensions["B"].hidden = True
+    sheet.row_dimensions[3].hidden = sheet.row_dimensions[9].hidden = sheet.column_dimensions["B"].hidden = (
+        True
+    )
     table = open_table(saved(), FileSettings())
     rows, columns = (finding.text() for finding in table.findings)
     assert (len(table), "lines 3 and 9" in rows, "Column B" in columns) == (30, True, True)
@@ -115,7 +125,10 @@ def test_a_workbook_saved_by_libreoffice(sheet, saved, tmp_path, suffix):
     show_as(sheet, "0%")
     sheet["B2"], sheet["A3"], sheet.row_dimensions[5].hidden = "=80/2", None, True
     sheet.merge_cells("A2:A3")
-    profile, path = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}", tmp_path / "out" / f"a.{suffix}"
+    profile, path = (
+        f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}",
+        tmp_path / "out" / f"a.{suffix}",
+    )
     command = ["soffice", profile, "--headless", "--convert-to", suffix, "--outdir", path.parent, saved()]
     subprocess.run(command, check=True, capture_output=True)
     assert b"LibreOffice" in ZipFile(path).read("meta.xml" if suffix == "ods" else "docProps/app.xml")

@@ -1,4 +1,3 @@
-import io
 import subprocess
 import sys
 
@@ -7,18 +6,21 @@ import pandas as pd
 import pytest
 
 from swarmdx import DiagnosisClassifier, InputError, load_model
-from swarmdx.tables import TableOptions
+from swarmdx.cli.main import main
+from swarmdx.errors import DataWarning
+from swarmdx.settings import PredictSettings
 from swarmdx.workflows.predict import predict
 
-NEW = "id,notes,血糖,=sex\n007,=cmd(),120.50,m\n008,,5.5,other\n009,ok,,F\n"
+NEW = "id,notes,血糖,=sex\n007,=cmd(),120.50,m\n008,,5.5,other\n009,ok,110,\n"
 
 
-def saved_model(folder, labels):
+def saved_model(folder, labels, method="auto"):
     rng = np.random.default_rng(0)
     y = np.arange(120) % len(labels)
     X = pd.DataFrame({"血糖": rng.normal(100 + 25 * y, 15), "=sex": rng.choice(["f", "m"], 120)})
     positive = labels[1] if len(labels) == 2 else None
-    fitted = DiagnosisClassifier(positive=positive, keep="=sex", random_state=0).fit(X, np.array(labels)[y])
+    fitted = DiagnosisClassifier(method, positive=positive, keep="=sex", random_state=0)
+    fitted.fit(X, np.array(labels)[y])
     fitted.model_.save(folder / "model.swarmdx")
     return folder / "model.swarmdx"
 
@@ -35,19 +37,21 @@ def new(tmp_path):
 
 
 def risks(model, table, **options):
-    text, _ = predict(model, table, out=None, options=TableOptions(), **options)
-    return pd.read_csv(io.StringIO(text), keep_default_na=False)
+    return predict(model, table, PredictSettings(**options)).frame
 
 
 def test_the_input_is_repeated_as_typed_beside_its_risks(model, new):
-    text, remarks = predict(model, new, out=None, options=TableOptions())
-    assert text.startswith(
+    predicted = predict(model, new, PredictSettings())
+    remarks = " ".join(finding.text() for finding in predicted.findings)
+    assert predicted.csv.startswith(
         "id,notes (input),血糖,'=sex,probability,prediction,notes\n007,'=cmd(),120.50,m,0."
     )
-    assert "2 of 3 rows" in remarks[0]
-    assert "50% of the training sample" in remarks[1]
+    assert "2 of 3 rows" in remarks
+    assert "50% of the training sample" in remarks
     found = risks(model, new)
-    assert found.probability.tolist() == load_model(model).predict_proba(new)[:, 1].tolist()
+    with pytest.warns(DataWarning):
+        expected = load_model(model).predict_proba(new)[:, 1]
+    assert found.probability.tolist() == pytest.approx(expected.tolist())
     assert (found.prediction == "ill").tolist() == (found.probability >= load_model(model).threshold).tolist()
     assert "outside the training range" in found.notes[1]
 
@@ -66,8 +70,25 @@ def test_explanations_add_up_to_the_risk(model, new):
     )
 
 
+def test_a_patient_of_whom_too_little_is_known_keeps_the_row_and_gets_no_risk(model, tmp_path):
+    (tmp_path / "new.csv").write_text("id,血糖,=sex\nA,120,m\nB,,\n,,\nD,,f\nE,90,\n", encoding="utf-8")
+    found = risks(model, tmp_path / "new.csv", explain=True)
+    for column in ("probability", "prediction", "baseline"):
+        assert found[column].isna().tolist() == [False, True, True, True, False]
+    assert all("too little is known" in note and "血糖" in note for note in found.notes[1:4])
+
+
+def test_a_cohort_in_another_unit_stops_the_command_until_allowed(model, tmp_path, capsys):
+    pd.DataFrame({"血糖": np.linspace(4, 9, 20), "=sex": "m"}).to_csv(tmp_path / "new.csv", index=False)
+    command = ["predict", str(model), str(tmp_path / "new.csv")]
+    assert main(command) == 2
+    assert "--allow 血糖" in capsys.readouterr().err
+    assert main([*command, "--allow", "血糖"]) == 0
+    assert capsys.readouterr().out.count("check the unit") == 20
+
+
 def test_several_classes_get_a_column_each(tmp_path, new):
-    found = risks(saved_model(tmp_path, ["a", "b", "c"]), new, explain=True)
+    found = risks(saved_model(tmp_path, ["a", "b", "c"], "logistic"), new, explain=True)
     probabilities = found[["probability_a", "probability_b", "probability_c"]]
     assert (probabilities.idxmax(axis=1) == "probability_" + found.prediction).all()
     np.testing.assert_allclose(
@@ -80,17 +101,17 @@ def test_nothing_is_overwritten_unasked_and_an_input_never(model, new, tmp_path)
     out.write_text("earlier")
     for path, overwrite in ((out, False), (new, True), (model, True)):
         before = path.read_bytes()
-        with pytest.raises(InputError, match="--out"):
-            predict(model, new, out=path, options=TableOptions(), overwrite=overwrite)
+        with pytest.raises(InputError, match="out"):
+            predict(model, new, PredictSettings(), path, overwrite=overwrite)
         assert path.read_bytes() == before
-    predict(model, new, out=out, options=TableOptions(), overwrite=True)
+    predict(model, new, PredictSettings(), out, overwrite=True)
     assert out.read_text(encoding="utf-8").startswith("\ufeffid,")
 
 
 def test_predicting_imports_no_training_library(model, new):
     script = (
-        "import sys; from swarmdx.workflows.predict import *;"
-        f"predict(Path({str(model)!r}), {str(new)!r}, out=None, options=TableOptions());"
-        "print({'sklearn', 'matplotlib', 'statsmodels', 'scipy.stats'} & set(sys.modules))"
+        "import sys; from swarmdx.cli.main import main;"
+        f"main(['predict', {str(model)!r}, {str(new)!r}, '--explain']);"
+        "print({'sklearn', 'matplotlib', 'scipy', 'pandas', 'numba'} & set(sys.modules))"
     )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+    assert subprocess.check_output([sys.executable, "-c", script], encoding="utf-8").endswith("\nset()\n")

@@ -47,9 +47,7 @@ class Predicted:
         """The same table as a DataFrame."""
         import pandas as pd  # slow to import, and the command does without it
 
-        return pd.read_csv(
-            io.StringIO(self.csv), keep_default_na=False, na_values=[""], float_precision="round_trip"
-        )
+        return pd.read_csv(io.StringIO(self.csv), keep_default_na=False, na_values=[""])
 
 
 def predict(

@@ -1,0 +1,287 @@
+import json
+import warnings
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pyreadstat
+import pytest
+
+from swarmdx.audit.dataset import load_dataset
+from swarmdx.audit.new_cohort import read_patients
+from swarmdx.errors import DataWarning, InputError
+from swarmdx.settings import PredictSettings
+from swarmdx.settings.columns import TableSettings
+from swarmdx.settings.reading import FileSettings
+from swarmdx.tables.schema import Schema
+from swarmdx.tables.sources import open_table
+
+nan = np.nan
+
+
+@pytest.fixture
+def cohort():
+    rng = np.random.default_rng(0)
+    return pd.DataFrame(
+        {
+            "age": rng.integers(20, 90, 200),
+            "sex": rng.choice(["female", "male"], 200),
+            "glucose": rng.normal(110, 15, 200).round(1),
+            "ill": rng.choice(["yes", "no"], 200),
+        }
+    )
+
+
+@pytest.fixture
+def written(tmp_path):
+    def write(text, encoding="utf-8"):
+        (tmp_path / "new.csv").write_bytes(text.encode(encoding))
+        return tmp_path / "new.csv"
+
+    return write
+
+
+def trained_on(source, target="ill", **options):
+    """The schema as a model file gives it back."""
+    schema = load_dataset(source, TableSettings(target=target, **options)).schema
+    return Schema.from_dict(json.loads(json.dumps(schema.to_dict())))
+
+
+@pytest.fixture
+def schema(cohort):
+    return trained_on(cohort, missing="glucose=999")
+
+
+def refusals(*arguments):
+    with pytest.raises(InputError) as refusal:
+        read_patients(*arguments)
+    return refusal.value.findings
+
+
+def last_column(schema, cells):
+    return read_patients(pd.DataFrame({schema.names[-1]: cells}, dtype=object), schema.subset([-1])).X[:, 0]
+
+
+def test_columns_match_by_name_and_trouble_is_noted_by_row(schema, written):
+    text = "Glucose,ward,SEX,age\n100,a,Male,50\n100,b,other,50\n,c,female,50\n5.5,d,male,\n999,e,male,95"
+    patients = read_patients(written(text), schema)
+    np.testing.assert_array_equal(
+        patients.X, [[50, 1, 100], [50, nan, 100], [50, 0, nan], [nan, 1, 5.5], [95, 1, nan]]
+    )
+    assert [[(flag.column, flag.code) for flag in patients.flags(row)] for row in range(5)] == [
+        [],
+        [("sex", "unseen-label")],
+        [("glucose", "blank")],
+        [("glucose", "far-out-of-range"), ("age", "blank")],
+        [("age", "out-of-range"), ("glucose", "counted-missing")],
+    ]
+    notes = patients.notes()
+    assert notes[0] == ""
+    assert notes[3].startswith("glucose: 5.5 is outside the training range")
+    assert "check the unit; age: missing" in notes[3]
+
+
+def test_an_absent_column_is_named(schema, cohort):
+    assert refusals(cohort.drop(columns="glucose"), schema)[0].values == ("glucose",)
+
+
+def test_a_row_alone_reads_as_it_does_in_a_file(schema, written):
+    rows = [
+        "50;male;101,5",
+        "61;FEMALE;101,500",
+        "45;male;101.500",
+        "70;?;<60",
+        "33;male;999",
+        "40;x;-",
+        "41;;",
+    ]
+    together = read_patients(written("\n".join(["age;sex;glucose", *rows])), schema)
+    assert together.X[:3, 2].tolist() == [101.5] * 3
+    for position, row in enumerate(rows):
+        alone = read_patients(written(f"age;sex;glucose\n{row}"), schema)
+        np.testing.assert_array_equal(alone.X[0], together.X[position])
+        assert alone.notes() == [together.notes()[position]]
+
+
+@pytest.mark.parametrize(
+    ("cell", "cause"),
+    [("high", "not a number"), ("5.5 mmol/L", "unit"), ("1.069.049.454", "damaged"), ("inf", "not a number")],
+)
+def test_a_bad_cell_is_refused_by_row_and_column(schema, written, cell, cause):
+    path = written(f"age,sex,glucose\n50,male,100\nold,,{cell}")
+    findings = refusals(path, schema)
+    assert [finding.column for finding in findings] == ["age", "glucose"]
+    assert "row 2 (line 3" in findings[1].text()
+    assert cause in findings[1].text()
+    settings = (
+        FileSettings().changed(findings[0].remedies[0].changes).changed(findings[1].remedies[0].changes)
+    )
+    assert np.isnan(read_patients(path, schema, settings).X).tolist() == [[False] * 3, [True] * 3]
+
+
+def test_a_mark_that_the_range_cannot_settle_is_refused(cohort):
+    schema = trained_on(cohort.assign(glucose=cohort.glucose.rank() ** 1.5 + 0.25))
+    patient = [{"age": 50, "sex": "male", "glucose": "1,234"}]
+    (finding,) = refusals(patient, schema)
+    assert "1.234 or 1234" in finding.text()
+    found = [read_patients(patient, schema, FileSettings(**way.changes)).X[0, 2] for way in finding.remedies]
+    np.testing.assert_array_equal(found, [1234, 1.234, nan])
+
+
+@pytest.mark.parametrize("answers", [[0, 1], ["No", "Yes"], ["n", "y"], ["absent", "present"]])
+def test_a_finding_is_yes_no_or_not_known(cohort, answers):
+    schema = trained_on(cohort.assign(cough=np.random.default_rng(1).choice(answers, 200)))
+    cells = ["yes", 1, True, "positive", "N", 0, False, "none", "", "unknown"]
+    np.testing.assert_array_equal(last_column(schema, cells), [1, 1, 1, 1, 0, 0, 0, 0, nan, nan])
+    assert last_column(schema, ["T", "F"]).tolist() == [1, 0]
+
+
+@pytest.mark.parametrize("cell", ["F", "M", "f", "T"])
+def test_a_letter_is_not_taken_for_a_truth_value(cohort, cell):
+    coded, patient = (
+        cohort.assign(sex=(cohort.sex == "female") * 1),
+        [{"age": 50, "sex": cell, "glucose": 99}],
+    )
+    assert refusals(patient, trained_on(coded))[0].values == (cell,)
+    assert read_patients(patient, trained_on(coded, categorical="sex")).flags(0)[0].code == "unseen-label"
+
+
+def test_codes_and_their_labels_are_the_same_patients(cohort, tmp_path):
+    codes = cohort.assign(sex=np.where(cohort.sex == "male", 2.0, 1.0))
+    pyreadstat.write_sav(
+        codes, labelled := tmp_path / "a.sav", variable_value_labels={"sex": {1: "No", 2: "Yes"}}
+    )
+    for schema, offset in (
+        (trained_on(labelled), 1),
+        (trained_on(codes), 0),
+        (trained_on(codes, categorical="sex"), 1),
+    ):
+        for source in (labelled, codes, codes[codes.sex == 1]):
+            expected = codes.sex if source is labelled else source.sex
+            assert read_patients(source, schema).X[:, 1].tolist() == (expected - offset).tolist()
+
+
+def test_words_for_zero_are_read_as_in_training(cohort):
+    load = np.where(cohort.age < 50, "ND", (cohort.glucose * cohort.age**2).round())
+    np.testing.assert_array_equal(
+        last_column(trained_on(cohort.assign(load=load), zero="ND"), ["ND", "not detected"]), [0, 0]
+    )
+    assert np.isnan(last_column(trained_on(cohort.assign(load=load), missing="ND"), ["ND"])).all()
+
+
+def test_a_percentage_takes_the_scale_of_the_training_table(cohort):
+    for ef, expected in (
+        (cohort.age / 100, 0.45),
+        (cohort.age + 0.5, 45),
+        (cohort.age.map("{}%".format), 45),
+    ):
+        assert last_column(trained_on(cohort.assign(ef=ef).drop(columns="age")), ["45%"]).tolist() == [
+            expected
+        ]
+
+
+SHIFTS = {
+    "sex": lambda table: table.sex.str[0],
+    "glucose": lambda table: table.glucose / 18,
+    "age": lambda table: table.age * 12,
+    "smoker": lambda table: table.smoker + 1,
+    "cough": lambda table: table.cough.map({"no": 1, "yes": 2}),
+}
+
+
+@pytest.mark.parametrize("name", SHIFTS)
+def test_a_recoded_column_stops_a_cohort_unless_allowed_and_warns_in_python(cohort, name):
+    rng = np.random.default_rng(1)
+    cohort = cohort.assign(smoker=(rng.random(200) < 0.3) * 1, cough=rng.choice(["no", "yes"], 200))
+    schema, shifted = trained_on(cohort), cohort.assign(**{name: SHIFTS[name]})
+    (finding,) = refusals(shifted, schema)
+    assert (finding.code, finding.column) == ("cohort-unlike-training", name)
+    allowed = read_patients(shifted, schema, PredictSettings(**finding.remedies[0].changes))
+    assert [each.severity for each in allowed.findings] == ["warning"]
+    with pytest.warns(DataWarning, match=name) as caught:
+        read_patients(shifted, schema, warn=True)
+    assert [each.message.finding.column for each in caught] == [name]
+    assert any(read_patients(shifted.head(9), schema).notes())
+
+
+def test_a_wild_training_value_does_not_hide_a_change_of_unit(cohort):
+    schema = trained_on(cohort.assign(glucose=cohort.glucose.mask(cohort.index == 0, 1)), allow="glucose")
+    assert refusals(cohort.assign(glucose=cohort.glucose / 18), schema)[0].column == "glucose"
+
+
+def test_allowed_text_among_numbers_counts_as_missing(schema, cohort):
+    patients = read_patients(cohort.assign(age="adult"), schema, PredictSettings(allow="age"))
+    assert np.isnan(patients.X[:, 0]).all()
+
+
+def test_a_like_cohort_passes_in_silence(cohort):
+    with warnings.catch_warnings(action="error"):
+        patients = read_patients(cohort[100:].assign(age=cohort.age + 8), trained_on(cohort[:100]), warn=True)
+    assert patients.findings == ()
+
+
+def test_blank_rows_keep_their_place(schema, written):
+    path = written("id,age,sex,glucose\n,,,\nA,50,male,99\n\n,,,\nB,,,\n,,,\n")
+    assert np.isnan(read_patients(path, schema).X).all(axis=1).tolist() == [True, False, True, True, True]
+    assert len(read_patients(path, schema, keep_blank_rows=False).X) == 2
+    assert len(read_patients(written("age,sex,glucose\n50,male,99\n" + ",,\n" * 50), schema).X) == 1
+    frame = pd.DataFrame({"age": [nan, 50], "sex": [None, "Total"], "glucose": [nan, nan]}, index=[7, 7])
+    assert len(read_patients(frame, schema).X) == 2
+
+
+def test_part_of_an_opened_table_is_read_as_it_was_in_training(cohort):
+    table, later = open_table(cohort, FileSettings()), np.arange(200) >= 150
+    dataset = load_dataset(table, TableSettings(target="ill"))
+    patients = read_patients(table.take(later), dataset.schema)
+    np.testing.assert_array_equal(patients.X, dataset.X[later])
+    assert patients.rows[0] == 151
+
+
+def test_a_headerless_table_matches_by_position(cohort, written):
+    table = cohort[["ill", "age", "sex", "glucose"]]
+    schema = trained_on(written(table.to_csv(index=False, header=False)), target=1).subset([0, 2])
+    for text in ("no,50,male,99", "50,male,99", ",50,,99", "column 4,column 2\n99,50"):
+        assert read_patients(written(text), schema).X.tolist() == [[50, 99]]
+    assert "4 columns with no header" in refusals(written("50,99"), schema)[0].text()
+
+
+def test_the_training_layout_is_used_only_where_the_file_shows_it(cohort, written):
+    table = cohort.assign(sex=cohort.sex.map({"female": "žena", "male": "muž"}))
+    path = written("made by~the~lab~system\n" + table.to_csv(index=False, sep="~"), "cp852")
+    schema = trained_on(path, encoding="cp852", header=2, separator="~", ranges="age=0:100")
+    for text, encoding in (
+        ("a~b~c\nage~sex~glucose\n101~muž~99", "cp852"),
+        ("age,sex,glucose\n101,muž,99", "utf-8"),
+    ):
+        np.testing.assert_array_equal(read_patients(written(text, encoding), schema).X, [[nan, 0, 99]])
+
+
+def test_a_stored_guess_does_not_garble_another_file(schema, written):
+    schema = replace(schema, reading=replace(schema.reading, encoding="cp874"))
+    patients = read_patients(written("name,age,sex,glucose\nRené Müller,50,male,99", "cp1252"), schema)
+    assert patients.table.texts(0) == ["René Müller"]
+
+
+def test_patients_in_columns_need_the_option_only_once(cohort, written):
+    path = written(cohort.rename(index="S{}".format).T.to_csv())
+    assert refusals(path, trained_on(cohort))[0].remedies[0].changes == {"transpose": True}
+    schema = trained_on(path, transpose=True)
+    for source in (path, cohort):
+        assert read_patients(source, schema).X[:, 0].tolist() == cohort.age.tolist()
+
+
+def test_a_subset_names_no_other_column(cohort):
+    stored = json.dumps(trained_on(cohort, missing="glucose=0", categorical="sex").subset([1]).to_dict())
+    assert "glucose" not in stored
+    assert '"age"' not in stored
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [{"kind": "other"}, {"levels": "abc"}, {"levels": ["a"]}, {"low": "x"}, {"name": 3}, {"decimal": ";"}],
+)
+def test_a_damaged_schema_is_refused(schema, damage):
+    data = schema.to_dict()
+    data["columns"][0].update(damage)
+    with pytest.raises(InputError, match="damaged"):
+        Schema.from_dict(data)
