@@ -71,6 +71,7 @@ def test_numbers_as_people_type_them(column, cells, values):
         ["0", "1+", "2+", "3+"],
         ["negative", "trace", "1+"],
         ["Blank", "Sample"],
+        [np.random.default_rng(seed).bytes(6).hex() for seed in range(60)],
         ["1.2.2020", "13.12.2020"],
     ],
 )

@@ -14,12 +14,12 @@ from swarmdx.workflows.predict import predict
 NEW = "id,notes,血糖,=sex\n007,=cmd(),120.50,m\n008,,5.5,other\n009,ok,110,\n"
 
 
-def saved_model(folder, labels, method="auto"):
+def saved_model(folder, labels):
     rng = np.random.default_rng(0)
     y = np.arange(120) % len(labels)
     X = pd.DataFrame({"血糖": rng.normal(100 + 25 * y, 15), "=sex": rng.choice(["f", "m"], 120)})
     positive = labels[1] if len(labels) == 2 else None
-    fitted = DiagnosisClassifier(method, positive=positive, keep="=sex", random_state=0)
+    fitted = DiagnosisClassifier("logistic", positive=positive, keep="=sex", random_state=0)
     fitted.fit(X, np.array(labels)[y])
     fitted.model_.save(folder / "model.swarmdx")
     return folder / "model.swarmdx"
@@ -88,7 +88,7 @@ def test_a_cohort_in_another_unit_stops_the_command_until_allowed(model, tmp_pat
 
 
 def test_several_classes_get_a_column_each(tmp_path, new):
-    found = risks(saved_model(tmp_path, ["a", "b", "c"], "logistic"), new, explain=True)
+    found = risks(saved_model(tmp_path, ["a", "b", "c"]), new, explain=True)
     probabilities = found[["probability_a", "probability_b", "probability_c"]]
     assert (probabilities.idxmax(axis=1) == "probability_" + found.prediction).all()
     np.testing.assert_allclose(

@@ -51,7 +51,9 @@ class Cells:
         """Each cell as text."""
         if isinstance(self.content, str):
             return self.content.split("\0")[1:-1]
-        return [self.labels.get(value) or number_text(value) for value in self.content.tolist()]
+        distinct, positions = np.unique(self.content, return_inverse=True)
+        texts = [self.labels.get(value) or number_text(value) for value in distinct.tolist()]
+        return np.array(texts, dtype=object)[positions].tolist()
 
     def first(self, count: int) -> list[str]:
         """The first cells as text."""

@@ -117,7 +117,7 @@ def ruled_out(
     found = np.zeros(len(values), dtype=bool)
     for number in map(parse_number, missing):
         if number and not (number.censored or number.unit):
-            found |= values == number.value
+            found |= (values == number.value) | (values == number.under("."))
     if floor is not None:
         found |= values < floor
     if ceiling is not None:

@@ -102,7 +102,7 @@ def _read_numbers(cells: Cells, column: Column, decimal: str | None) -> NewColum
     flags |= dict.fromkeys(errors, Flag.UNREADABLE)
     texts = cells.texts() if rereads or flags else []
     if rereads:
-        values = np.array(list(map(rereads.get, texts, values.tolist())))
+        values = np.array(list(map(rereads.get, texts, values.tolist())), dtype=np.float64)
     blank = np.isnan(values).astype(np.int8)
     by_row = np.array(list(map(flags.get, texts, blank.tolist())), dtype=np.int8) if flags else blank
     return NewColumn(values, by_row, errors, is_ambiguous)
@@ -133,7 +133,7 @@ def _worth_a_look(
     foreign = scan.mark != mark and scan.mark in scan.joined
     doubtful = ~np.isnan(scan.plain) & (foreign | ~_is_plausible(values, column))
     plain = set(cells.take(doubtful).texts()) if doubtful.any() else set()
-    marked = (text for text in plain if text[-4:-3] == scan.mark)
+    marked = (text for text in plain if text[-4:-3] == scan.mark and text not in column.missing)
     return {text: number for text in marked if (number := parse_number(text))} | scan.numbers
 
 

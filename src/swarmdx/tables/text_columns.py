@@ -117,7 +117,7 @@ class TextColumn:
                 return True  # bands: '<40', '40-60', '>60'
             if is_codes:  # stages 1, 2, 3a, 3b; but a rare word among codes is more likely a slip
                 return words >= 0.05 * filled or is_yes_no(self._labels() - ABSENT - PRESENT)
-            return words > filled / 2 and (len(distinct) <= FEW_VALUES or len(self.numbers) < 0.2 * filled)
+            return words > (0.5 if len(distinct) <= FEW_VALUES else 0.7) * filled
         if len(distinct) <= 1:
             return not set(self.zero) & set(scan.blanks.values())
         if not limits or len(distinct) > FEW_VALUES:
