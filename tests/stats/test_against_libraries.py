@@ -4,24 +4,18 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 from scipy import stats
+from scipy.spatial.distance import mahalanobis
 from scipy.special import expit
 from sklearn import metrics as reference
-from statsmodels.stats.multitest import multipletests
 
-from swarmdx.stats import calibration, curves, metrics, ranks
-from swarmdx.stats.bootstrap import PatientBootstrap
+from swarmdx.stats import balance, curves, metrics
 from swarmdx.stats.design import permute_between_patients
-from swarmdx.stats.intervals import delong_variance, placements
 
 
 def sample(n=400, seed=0):
     rng = np.random.default_rng(seed)
     odds = rng.normal(-0.5, 2, n)
     return rng.random(n) < expit(0.7 * odds - 0.3), expit(odds)
-
-
-def glm(case, design, **options):
-    return sm.GLM(case.astype(float), design, family=sm.families.Binomial(), **options).fit()
 
 
 def test_auc_with_ties():
@@ -46,34 +40,19 @@ def test_classification_metrics():
     )
 
 
-@pytest.mark.parametrize("shift", [0, -7, 9])
-def test_calibration_slope_and_intercept(shift):
-    case, risk = sample()
-    odds = calibration.log_odds(risk) + shift
-    assert calibration.recalibration_line(case, odds) == pytest.approx(
-        glm(case, sm.add_constant(odds)).params
-    )
-    expected = glm(case, np.ones(len(case)), offset=odds - shift).params[0] - shift
-    assert calibration.calibration_intercept(case, odds) == pytest.approx(expected)
-
-
-def test_a_logistic_model_is_calibrated_on_its_own_rows():
-    case, risk = sample()
-    odds = calibration.log_odds(glm(case, sm.add_constant(risk)).predict())
-    assert calibration.recalibration_line(case, odds)[1] == pytest.approx(1)
-    assert calibration.calibration_intercept(case, odds) == pytest.approx(0, abs=1e-7)
-
-
-@pytest.mark.parametrize("odds", [[-2, -1, 1, 2], [-2, 0, 0, 2], [1, 1, 1, 1]])
-def test_separation_and_constant_risks_have_no_slope(odds):
-    assert np.isnan(calibration.recalibration_line(np.arange(4) > 1, np.array(odds, float))).all()
+def test_many_aucs_at_once():
+    rng = np.random.default_rng(0)
+    y, risks = np.arange(60) % 3, rng.dirichlet(np.ones(3), (4, 60))
+    expected = [reference.roc_auc_score(y, each, multi_class="ovr") for each in risks]
+    assert metrics.macro_aucs(y, risks) == pytest.approx(expected)
+    assert metrics.macro_aucs(y, risks.round(1))[0] == pytest.approx(metrics.macro_auc(y, risks[0].round(1)))
 
 
 def test_lowess():
     case, risk = sample()
     at = np.linspace(0.05, 0.95, 10)
     expected = sm.nonparametric.lowess(case, risk, it=0, xvals=at)
-    assert calibration.lowess(risk, case.astype(float), at) == pytest.approx(expected, abs=1e-6)
+    assert curves.lowess_weights(risk, at) @ case == pytest.approx(expected, abs=1e-6)
 
 
 def test_curves():
@@ -90,42 +69,35 @@ def test_curves():
     assert curves.decision_curve(case, risk, case.mean()) == pytest.approx(by_counting)
 
 
-@pytest.mark.parametrize("n", [400, 20_000])
-def test_bootstrap_spread_matches_the_textbook_errors(n):
-    case, risk = sample(n)
-    bootstrap = PatientBootstrap(np.arange(n), 0)
-    share = case.mean()
-    assert bootstrap.mean(case).std() == pytest.approx(np.sqrt(share * (1 - share) / n), rel=0.1)
-    assert bootstrap.auc(case, risk).std() == pytest.approx(
-        delong_variance(case, placements(case, risk)) ** 0.5, rel=0.1
+def test_the_tests_of_table_one():
+    rng = np.random.default_rng(0)
+    samples = [rng.normal(shift, 2, size).round() for shift, size in ((0, 40), (0.8, 25), (0.3, 31))]
+    assert balance.rank_test(samples[:2]) == (
+        "mann_whitney",
+        pytest.approx(stats.mannwhitneyu(*samples[:2])[1]),
     )
-    fitted = glm(
-        case,
-        sm.add_constant(calibration.log_odds(risk)),
-    )
-    slopes = bootstrap.calibration(case, risk)["calibration_slope"]
-    assert slopes[0] == pytest.approx(fitted.params[1])
-    assert slopes.std() == pytest.approx(fitted.bse[1], rel=0.15)
+    assert balance.rank_test(samples) == ("kruskal_wallis", pytest.approx(stats.kruskal(*samples)[1]))
+    assert balance.rank_test([np.ones(5), np.ones(4)])[0] is None
+
+    large, small = np.array([[30, 20, 12], [18, 25, 20]]), np.array([[2, 38], [7, 13]])
+    assert balance.count_test(large) == ("chi_squared", pytest.approx(stats.chi2_contingency(large)[1]))
+    assert balance.count_test(small) == ("fisher", pytest.approx(stats.fisher_exact(small)[1]))
+    sparse = np.array([[5, 1, 2], [1, 4, 3]])
+    exact = stats.fisher_exact(sparse, method=stats.MonteCarloMethod(50_000, rng=rng))[1]
+    assert balance.count_test(sparse) == ("fisher", pytest.approx(exact, abs=0.025))
 
 
-def test_copies_of_a_patient_do_not_narrow_the_bootstrap():
-    case, _ = sample(100)
-    once = PatientBootstrap(np.arange(100), 0).mean(case)
-    assert PatientBootstrap(np.repeat(np.arange(100), 4), 0).mean(np.repeat(case, 4)) == pytest.approx(once)
-
-
-def test_rank_tests():
-    costs = np.random.default_rng(0).normal(size=(12, 4)) + np.arange(4) / 2
-    pairs = ranks.pairwise_wilcoxon(costs)
-    assert pairs[2].p == stats.wilcoxon(costs[:, 0], costs[:, 3]).pvalue
-    assert [pair.p_holm for pair in pairs] == pytest.approx(
-        multipletests([pair.p for pair in pairs], method="holm")[1]
-    )
-    # Four problems that rank three competitors alike: the statistic is n(k - 1) = 8 on 2 degrees of freedom.
-    assert ranks.friedman([[1, 2, 3]] * 4) == pytest.approx((8, np.exp(-4)))
-    assert ranks.mean_ranks([[1, 2, 2], [3, 1, 2]]).tolist() == [2, 1.75, 2.25]
-    assert ranks.friedman(np.ones((5, 3))) is None
-    assert ranks.wilcoxon([1, 2], [1, 2]) == 1
+def test_standardised_differences():
+    first, second = np.array([1.0, 2, 3]), np.array([3.0, 5, 7])  # variances 1 and 4
+    assert balance.standardised_difference([first, second]) == pytest.approx(3 / 2.5**0.5)
+    by_hand = (0.5 - 0.2) / ((0.2 * 0.8 + 0.5 * 0.5) / 2) ** 0.5
+    assert balance.standardised_difference_of_counts(np.array([[80, 20], [5, 5]])) == pytest.approx(by_hand)
+    # Yang and Dalton's is the Mahalanobis distance between the levels' indicators.
+    counts = np.array([[30, 20, 12], [18, 25, 20]])
+    dummies = [np.repeat(np.eye(3)[:, :2], each, axis=0) for each in counts]
+    pooled = np.mean([np.cov(each.T, ddof=0) for each in dummies], axis=0)
+    expected = mahalanobis(*(each.mean(axis=0) for each in dummies), np.linalg.inv(pooled))
+    assert balance.standardised_difference_of_counts(counts) == pytest.approx(expected)
 
 
 def test_outcomes_move_between_patients_and_not_within_them():

@@ -1,10 +1,13 @@
 import operator
 
+import numpy as np
 import pytest
 from threadpoolctl import threadpool_info
 
 from swarmdx.errors import InputError
-from swarmdx.validation.plan import Plan
+from swarmdx.messages import message
+from swarmdx.settings import ValidationSettings
+from swarmdx.validation.checkpoints import Checkpoints
 from swarmdx.validation.tasks import run_tasks
 
 
@@ -28,7 +31,7 @@ def test_blas_has_one_thread(jobs):
 
 def test_a_tasks_error_reaches_the_caller():
     def refuse(shared, task):
-        raise InputError("bad column")
+        raise InputError(message("bad column"))
 
     with pytest.raises(InputError, match="bad column"):
         run_tasks(refuse, range(4), jobs=2)
@@ -46,6 +49,18 @@ def test_a_tasks_error_reaches_the_caller():
         {"permutations": -1},
     ],
 )
-def test_a_bad_plan_names_the_option(setting):
-    with pytest.raises(InputError, match=f"--{next(iter(setting))} is"):
-        Plan(**setting)
+def test_a_bad_setting_names_the_option(setting):
+    with pytest.raises(InputError, match=f"{next(iter(setting))} cannot be"):
+        ValidationSettings(**setting)
+
+
+def test_checkpoints_keep_arrays_and_spare_finished_tasks(tmp_path):
+    def square(done, task):
+        done.append(task)
+        return {"values": np.arange(task) ** 2}
+
+    store, done = Checkpoints(tmp_path, dict[str, np.ndarray], str), []
+    run_tasks(square, [2, 3], shared=done, jobs=1, checkpoints=store)
+    results = run_tasks(square, [2, 3, 4], shared=done, jobs=1, checkpoints=store)
+    assert done == [2, 3, 4]
+    assert results[1]["values"].tolist() == [0, 1, 4]

@@ -1,28 +1,30 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import recall_score, roc_auc_score
 
-from swarmdx import InputError, load_model, study
-from swarmdx.validation.plan import Plan
+from swarmdx import InputError, evaluate, load_model, study
+from swarmdx.settings import DemoSettings
+from swarmdx.stats.prevalence import shift_risk
+from swarmdx.validation.result.serial import read_results
 from swarmdx.workflows.fit import demo
 
 METRICS = {
-    *[
-        "auc",
-        "accuracy",
-        "sensitivity",
-        "specificity",
-        "ppv",
-        "npv",
-        "f1",
-        "youden",
-        "brier",
-        "calibration_slope",
-    ]
+    "auc",
+    "accuracy",
+    "sensitivity",
+    "specificity",
+    "ppv",
+    "npv",
+    "f1",
+    "youden",
+    "brier",
+    "calibration_slope",
 }
+QUICK = {"method": "logistic", "folds": 3, "repeats": 1}
 
 
 def patients(n=120, labels=("no", "yes")):
@@ -34,10 +36,15 @@ def patients(n=120, labels=("no", "yes")):
 
 
 def test_the_demo_writes_the_documented_folder(tmp_path):
-    summary = demo(tmp_path, Plan())
+    summary = demo(DemoSettings(), tmp_path).summary
     results = json.loads((tmp_path / "results.json").read_text(), parse_constant=pytest.fail)
     assert {path.name for path in tmp_path.iterdir()} == {
         "report.html",
+        "manuscript.docx",
+        "calculator.html",
+        "study.toml",
+        "private-cohort.npz",
+        "baseline_predictions.csv",
         "results.json",
         "model.swarmdx",
         "predictions.csv",
@@ -49,7 +56,7 @@ def test_the_demo_writes_the_documented_folder(tmp_path):
     assert {"rows": 569, "positive": "malignant", "left_out": {}, "group": None}.items() <= results[
         "data"
     ].items()
-    assert set(results["baselines"]) == {"logistic", "svm", "forest"}
+    assert set(results["baselines"]) == {"logistic", "svm", "forest", "boosting"}
     assert all(set(each) == METRICS for each in [results["metrics"], *results["baselines"].values()])
     assert results["metrics"]["auc"]["value"] >= 0.99
     assert f"AUC {results['metrics']['auc']['value']:.3f}" in " ".join(summary.split())
@@ -68,15 +75,15 @@ def test_the_demo_writes_the_documented_folder(tmp_path):
 
 
 def test_the_demo_replaces_its_own_results_and_nobody_elses(tmp_path):
-    quick = Plan(folds=2, repeats=1)
-    assert demo(tmp_path, quick) == demo(tmp_path, quick)
-    study(patients(), "ill", folds=2, repeats=1).save(tmp_path, overwrite=True)
+    quick = DemoSettings(folds=2, repeats=1)
+    assert demo(quick, tmp_path).results == demo(quick, tmp_path).results
+    (tmp_path / "wisconsin.csv").write_text("edited")
     with pytest.raises(InputError, match="finished results"):
-        demo(tmp_path, quick)
+        demo(quick, tmp_path)
 
 
-def test_several_classes(tmp_path):
-    found = study(patients(labels=("mild", "none", "severe")), "ill", repeats=1)
+def test_several_classes():
+    found = study(patients(labels=("mild", "none", "severe")), "ill", **QUICK)
     rows = found.predictions
     assert list(rows.filter(like="probability")) == [
         "probability_mild",
@@ -84,21 +91,19 @@ def test_several_classes(tmp_path):
         "probability_severe",
     ]
     assert found.results["model"]["threshold"] is None
-    recalls = np.mean(
-        [recall_score(f["outcome"], f["prediction"], average=None) for _, f in rows.groupby("fold")], 0
-    )
+    recalls = recall_score(rows["outcome"], rows["prediction"], average=None)
     assert [each["sensitivity"]["value"] for each in found.results["per_class"].values()] == pytest.approx(
         recalls
     )
     assert found.metrics["sensitivity"]["value"] == pytest.approx(recalls.mean())
-    found.save(tmp_path)
-    assert len(pd.read_csv(tmp_path / "tables/per_class.csv")) == 3 * len(METRICS)
-    with pytest.raises(InputError, match="--prevalence needs two classes"):
-        study(patients(labels=("mild", "none", "severe")), "ill", prevalence=0.1)
+    assert set(found.result.explanation.shapley) == {"mild", "none", "severe"}
+    for option in ({"prevalence": 0.1}, {"sensitivity": 0.9}, {"against": "age"}):
+        with pytest.raises(InputError, match=f"{next(iter(option))} needs two classes"):
+            study(patients(labels=("mild", "none", "severe")), "ill", **option)
 
 
 def test_a_small_panel_reports_sizes_frequencies_and_importance():
-    results = study(patients(), "ill", max_features=3, keep="age", repeats=1).results
+    results = study(patients(), "ill", max_features=3, keep="age", **QUICK).results
     assert [panel["size"] for panel in results["panels"]] == [1, 2, 3, 6]
     age_alone, with_marker = (panel["auc"]["value"] for panel in results["panels"][:2])
     assert age_alone < 0.65 < 0.8 < with_marker
@@ -107,10 +112,24 @@ def test_a_small_panel_reports_sizes_frequencies_and_importance():
     assert next(iter(results["importance"])) == "marker"
 
 
+def test_the_baselines_get_the_same_small_panel():
+    table = patients(200)
+    table[["a", "b", "c"]] += 1.8 * (table[["ill"]] == "yes").to_numpy()
+    free, limited = (study(table, "ill", max_features=size, **QUICK).result for size in (None, 1))
+    assert all(
+        limited.baselines[name].auc.value < 0.94 < each.auc.value for name, each in free.baselines.items()
+    )
+
+
 def test_prevalence_shifts_the_saved_model_and_not_the_validation():
-    plain, shifted = (study(patients(), "ill", repeats=1, prevalence=p) for p in (None, 0.02))
+    plain, shifted = (study(patients(), "ill", prevalence=p, **QUICK) for p in (None, 0.02))
     assert shifted.metrics == plain.metrics
     assert shifted.results["model"]["threshold"] == shifted.model.threshold < plain.model.threshold / 5
+    # The calibration figure is on the threshold's scale, with the rows weighed to that prevalence.
+    before, after = (each.result.curves.classes["yes"].calibration for each in (plain, shifted))
+    assert after.risk == pytest.approx(shift_risk(before.risk, 0.5, 0.02))
+    assert np.dot(after.histogram, np.arange(0.0125, 1, 0.025)) < 0.05
+    assert (shifted.result.risk_scale.prevalence, shifted.result.decision_curves.prevalence) == (0.02, 0.02)
     sensitivity, specificity = (plain.metrics[name]["value"] for name in ("sensitivity", "specificity"))
     (row,) = [row for row in shifted.results["predictive_values"] if row["prevalence"] == 0.02]
     assert row["ppv"]["value"] == pytest.approx(
@@ -120,7 +139,7 @@ def test_prevalence_shifts_the_saved_model_and_not_the_validation():
 
 def test_subgroups_and_the_permutation_test():
     table = patients()
-    found = study(table, "ill", drop="sex", subgroups="sex,2", permutations=4, folds=3, repeats=1)
+    found = study(table, "ill", drop="sex", subgroups="sex,2", permutations=4, **QUICK)
     subgroups = found.results["subgroups"]
     assert [each["column"] for each in subgroups] == ["sex"] * 2 + ["age"] * 3
     women = found.predictions[table["sex"] == "F"]
@@ -140,6 +159,29 @@ def test_ids_are_not_subgroups():
 
 def test_saving_never_replaces_the_table(tmp_path):
     patients().to_csv(tmp_path / "predictions.csv", index=False)
-    found = study(tmp_path / "predictions.csv", "ill", folds=2, repeats=1)
+    found = study(tmp_path / "predictions.csv", "ill", **QUICK)
     with pytest.raises(InputError, match="is an input"):
         found.save(tmp_path, overwrite=True)
+
+
+def test_study_toml_runs_the_same_study_again(tmp_path):
+    patients().to_csv(tmp_path / "table.csv", index=False)
+    first = study(
+        tmp_path / "table.csv", "ill", hold_out=0.3, against="age", seed=4, out=tmp_path / "out", **QUICK
+    )
+    assert study(settings=tmp_path / "out/study.toml").results == first.results
+    assert {"hold_out_predictions.csv", "hold_out_baseline_predictions.csv"} < set(
+        read_results(tmp_path / "out").files
+    )
+    assert read_results(tmp_path / "out").hold_out.metrics == first.result.hold_out.metrics
+
+
+def test_a_results_folder_of_the_first_release_opens_whole():
+    folder = Path(__file__).parent / "fixtures" / "format-1"
+    saved, model = read_results(folder), load_model(folder)
+    assert (saved.format, saved.data.rows, set(saved.baselines)) == (1, 60, {"logistic", "svm", "forest"})
+    assert model.metrics["auc"]["value"] == saved.metrics.auc.value
+    again = evaluate(folder, folder / "table.csv").result
+    assert again.internal_metrics.auc == saved.metrics.auc
+    assert again.shared_with_training == 1
+    assert evaluate(folder, pd.read_csv(folder / "table.csv")[:30]).result.shared_with_training == 1

@@ -1,6 +1,7 @@
 """How a study is validated, and where the work runs."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from swarmdx.messages import message
 from swarmdx.settings.declaration import Option, Settings, between, option
@@ -89,7 +90,7 @@ class AnalysisSettings(PrevalenceSettings):
 class ValidationSettings(AnalysisSettings, FoldSettings):
     """A whole study's validation."""
 
-    hold_out: str | None = option(
+    hold_out: Any = option(
         None,
         message("A validation cohort: site=B, admitted>=2024-01-01, a share such as 0.3, or another table."),
         label=message("Validation cohort"),

@@ -1,10 +1,20 @@
-"""Whether predicted risks can be taken at face value."""
+"""Whether predicted risks can be taken at face value: the slope, the intercept and the Brier score."""
+
+from collections.abc import Sequence
 
 import numpy as np
 from scipy.special import expit, logit
 
+from swarmdx.messages import message
+from swarmdx.stats.clusters import count_patients, variance_of_sum
+from swarmdx.stats.discrimination import FEWEST_FOR_INTERVAL, fewest_patients
+from swarmdx.stats.estimates import Estimate, estimate
+from swarmdx.stats.intervals import NO_SPREAD, Z, normal_interval
+from swarmdx.stats.logistic import fit_logistic, separates
+from swarmdx.stats.predictions import Predictions
+from swarmdx.stats.training_noise import measure_factor
+
 CLIP = 1e-6
-NEWTON_STEPS = 50
 
 
 def log_odds(risk: np.ndarray) -> np.ndarray:
@@ -12,76 +22,75 @@ def log_odds(risk: np.ndarray) -> np.ndarray:
     return logit(np.clip(risk, CLIP, 1 - CLIP))
 
 
-def recalibration_line(case: np.ndarray, odds: np.ndarray) -> np.ndarray:
-    """Intercept and slope of the unpenalised logistic fit of `case` on the log-odds.
-
-    Both are NaN when the risks are constant or separate the classes, because no best fit exists then.
-    """
-    cases, controls = odds[case], odds[~case]
-    if not (len(cases) and len(controls)) or cases.min() >= controls.max() or cases.max() <= controls.min():
-        return np.full(2, np.nan)
-    return _logistic_fit(case, np.stack([np.ones_like(odds), odds]), 0.0)
-
-
-def calibration_intercept(case: np.ndarray, odds: np.ndarray) -> float:
-    """The shift in log-odds that makes the mean risk right. Negative: risks are too high."""
-    if case.all() or not case.any():
-        return np.nan
-    return float(_logistic_fit(case, np.ones((1, len(odds))), odds)[0])
+def calibration_slope(predictions: Predictions, codes: Sequence[int]) -> Estimate:
+    """The coefficient of the risks' log-odds in a logistic fit. Below 1, the risks are too extreme."""
+    fits = []
+    for code in codes:
+        case, risk = predictions.pooled(code)
+        odds = log_odds(risk)
+        if separates(case, odds):
+            note = message("Undefined: the risks separate the classes completely, or do not vary.")
+            return estimate(np.nan).noting(note)
+        fits.append(_last_coefficient(case, np.stack([np.ones(len(odds)), odds]), odds, predictions))
+    return _mean_of_fits(fits, predictions, codes, base=1)
 
 
-def _logistic_fit(case: np.ndarray, design: np.ndarray, offset: np.ndarray | float) -> np.ndarray:
-    """Newton's method from zero. Steps that worsen the fit are halved, so wild risks cannot derail it."""
-    coefficients = np.zeros(len(design))
-    fitted = expit(coefficients @ design + offset)
-    for _ in range(NEWTON_STEPS):
-        information = (design * (fitted * (1 - fitted))) @ design.T
-        step = np.linalg.lstsq(information, design @ (case - fitted))[0]
-        worst = _log_loss(case, fitted) + 1e-12
-        while _log_loss(case, fitted := expit((coefficients + step) @ design + offset)) > worst:
-            step /= 2
-        coefficients += step
-        if np.abs(step).max() < 1e-5:
-            break
-    return coefficients
+def calibration_intercept(predictions: Predictions, codes: Sequence[int]) -> Estimate:
+    """The shift in log-odds that makes the mean risk right. Below 0, the risks are too high."""
+    if not fewest_patients(predictions, codes):
+        return estimate(np.nan).noting(message("Undefined: a class has no rows here."))
+    fits = [
+        _last_coefficient(case, np.ones((1, len(case))), log_odds(risk), predictions)
+        for case, risk in map(predictions.pooled, codes)
+    ]
+    return _mean_of_fits(fits, predictions, codes, base=0)
 
 
-def _log_loss(case: np.ndarray, risk: np.ndarray) -> float:
-    with np.errstate(divide="ignore"):
-        return float(-np.log(np.where(case, risk, 1 - risk)).mean())
+def squared_errors(predictions: Predictions, codes: Sequence[int]) -> np.ndarray:
+    """(repeats, rows): each prediction's part in the Brier score."""
+    errors = (np.square(predictions.probabilities[..., code] - (predictions.y == code)) for code in codes)
+    return sum(errors, np.zeros(())) / len(codes)
+
+
+def brier_score(predictions: Predictions, codes: Sequence[int]) -> Estimate:
+    """The mean squared error of the risks. Its interval is on the logit scale, as a few rows dominate it."""
+    errors = squared_errors(predictions, codes).mean(axis=0)
+    brier, patients = errors.mean(), max(count_patients(predictions.patients), 2)
+    variance = (
+        variance_of_sum((errors - brier) / len(errors), predictions.patients) * patients / (patients - 1)
+    )
+    if variance < NO_SPREAD**2:
+        return estimate(brier).noting(message("No interval: every patient has the same error."))
+    half = Z * np.sqrt(variance * measure_factor(predictions)) / (brier * (1 - brier))
+    return estimate(brier, expit(logit(brier) - half), expit(logit(brier) + half))
 
 
 def cox_snell(case: np.ndarray, risk: np.ndarray) -> float:
     """The Cox-Snell R² of given risks, against always predicting the prevalence."""
-    gain = _log_loss(case, np.full(len(case), case.mean())) - _log_loss(case, np.clip(risk, CLIP, 1 - CLIP))
-    return float(1 - np.exp(-2 * gain))
+    share = case.mean()
+    without = share * np.log(share) + (1 - share) * np.log(1 - share)
+    given = np.log(np.where(case, risk, 1 - risk).clip(CLIP)).mean()
+    return float(1 - np.exp(-2 * (given - without)))
 
 
-def lowess(x: np.ndarray, y: np.ndarray, at: np.ndarray, fraction: float = 2 / 3) -> np.ndarray:
-    """Cleveland's local linear smoother, without robustness steps, at the points `at`."""
-    offsets = x - at[:, None]
-    distances = np.abs(offsets)
-    last = max(int(fraction * len(x)) - 1, 1)
-    reach = np.maximum(np.partition(distances, last, axis=1)[:, last, None], 1e-9)
-    weights = (1 - np.minimum(distances / reach, 1 - 1e-5) ** 3) ** 3
-    weights /= weights.sum(axis=1, keepdims=True)
-    centre = (weights * offsets).sum(axis=1)
-    centred = offsets - centre[:, None]
-    slope = (weights * centred) @ y / ((weights * centred**2).sum(axis=1) + 1e-12)
-    return weights @ y - slope * centre
+def _last_coefficient(
+    case: np.ndarray, design: np.ndarray, offset: np.ndarray, predictions: Predictions
+) -> tuple[float, np.ndarray, float]:
+    """Its value, each row's part in its deviation, and its variance by Wald's formula."""
+    coefficients = fit_logistic(case, design, offset)
+    fitted = expit(coefficients @ design + offset)
+    inverse = np.linalg.pinv((design * (fitted * (1 - fitted))) @ design.T)[-1]
+    terms = (inverse @ design * (case - fitted)).reshape(predictions.repeats, -1).sum(axis=0)
+    return coefficients[-1], terms, inverse[-1] * predictions.repeats
 
 
-def calibration_curve(case: np.ndarray, risk: np.ndarray) -> dict[str, np.ndarray]:
-    """The smoothed share of cases along the predicted risks, and a histogram of those risks."""
-    order = np.argsort(risk, kind="stable")
-    # Smoothing the means of equal runs of neighbours bounds the cost on a large table.
-    starts = np.unique(np.linspace(0, len(risk), 2000, endpoint=False).astype(int))
-    sizes = np.diff(starts, append=len(risk))
-    x, y = (np.add.reduceat(values[order].astype(float), starts) / sizes for values in (risk, case))
-    low, high = np.quantile(risk, [0.01, 0.99])
-    at = np.linspace(low, high, 50)
-    return {
-        "risk": at,
-        "observed": np.clip(lowess(x, y, at), 0, 1),
-        "histogram": np.histogram(risk, bins=40, range=(0, 1))[0] / len(risk),
-    }
+def _mean_of_fits(
+    fits: list[tuple[float, np.ndarray, float]], predictions: Predictions, codes: Sequence[int], base: float
+) -> Estimate:
+    values, terms, walds = zip(*fits, strict=True)
+    value = base + float(np.mean(values))
+    if fewest_patients(predictions, codes) < FEWEST_FOR_INTERVAL:
+        return estimate(value).noting(message("No interval: a class has only one patient."))
+    # The sandwich allows for a patient's several rows, but with few events it can be far too small.
+    variance = max(variance_of_sum(np.mean(terms, axis=0), predictions.patients), np.mean(walds) / len(fits))
+    return normal_interval(value, variance * measure_factor(predictions))

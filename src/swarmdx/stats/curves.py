@@ -18,7 +18,7 @@ def roc(case: np.ndarray, risk: np.ndarray) -> np.ndarray:
     """The sensitivity at each of `FALSE_POSITIVE_RATES`; NaN when a class is absent."""
     if case.all() or not case.any():
         return np.full(len(FALSE_POSITIVE_RATES), np.nan)
-    hits, alarms = _counts_above(case, risk, np.append(np.inf, np.unique(risk)[::-1]))
+    hits, alarms = (np.append(0, counts[::-1]) for counts in _counts_above(case, risk, np.unique(risk)))
     return np.interp(FALSE_POSITIVE_RATES, alarms / alarms[-1], hits / hits[-1])
 
 
@@ -42,3 +42,18 @@ def decision_curve(case: np.ndarray, risk: np.ndarray, prevalence: float) -> np.
     """The net benefit of acting on risks at or above each threshold, in a population of this prevalence."""
     hits, alarms = _counts_above(case, risk, THRESHOLDS)
     return net_benefit(hits / case.sum(), alarms / (~case).sum(), prevalence)
+
+
+def lowess_weights(x: np.ndarray, at: np.ndarray, fraction: float = 2 / 3) -> np.ndarray:
+    """Cleveland's local linear smoother without robustness steps: each x's weight at each of `at`."""
+    offsets = x - at[:, None]
+    distances = np.abs(offsets)
+    last = min(max(int(fraction * len(x)) - 1, 1), len(x) - 1)
+    reach = np.maximum(np.partition(distances, last, axis=1)[:, last, None], 1e-9)
+    near = np.minimum(distances / reach, 1 - 1e-5)
+    weights = 1 - near * near * near
+    weights *= weights * weights
+    weights /= weights.sum(axis=1, keepdims=True)
+    centre = (weights * offsets).sum(axis=1, keepdims=True)
+    centred = offsets - centre
+    return weights * (1 - centre * centred / ((weights * centred**2).sum(axis=1, keepdims=True) + 1e-12))

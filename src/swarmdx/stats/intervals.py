@@ -1,38 +1,17 @@
-"""95% intervals, each returned as an estimate: plain data with a value, its limits and perhaps a note."""
+"""95% intervals for single quantities."""
 
-from math import isfinite, sqrt
-from typing import NotRequired, TypedDict
+from collections.abc import Callable
+from math import sqrt
 
 import numpy as np
-from scipy.special import expit, logit, ndtr, ndtri, stdtr, stdtrit
+from scipy.special import ndtr, stdtr, stdtrit
 
-from swarmdx.stats.metrics import share_below
+from swarmdx.messages import message
+from swarmdx.stats.estimates import Difference, Estimate, defined, estimate
 
-TAIL = 0.025
-Z = float(ndtri(1 - TAIL))
-NO_SPREAD = 1e-12  # scores that differ by less are equal but for rounding
-
-
-class Estimate(TypedDict):
-    """A value and its 95% limits. What is undefined is None, and `note` says why."""
-
-    value: float | None
-    low: float | None
-    high: float | None
-    note: NotRequired[str]
-    p: NotRequired[float | None]
-
-
-def estimate(value: float, low: float | None = None, high: float | None = None, note: str = "") -> Estimate:
-    """Build an estimate from numbers that may be NumPy's, or NaN."""
-    found = Estimate(value=_defined(value), low=_defined(low), high=_defined(high))
-    if note:
-        found["note"] = note
-    return found
-
-
-def _defined(value: float | None) -> float | None:
-    return float(value) if value is not None and isfinite(value) else None
+Z = 1.959963984540054
+NO_SPREAD = 1e-12  # values that differ by less are equal but for rounding
+_BISECTIONS = 45
 
 
 def wilson(share: float, n: float) -> tuple[float, float]:
@@ -43,73 +22,72 @@ def wilson(share: float, n: float) -> tuple[float, float]:
     return 0.0 if share == 0 else (centre - half) / scale, 1.0 if share == 1 else (centre + half) / scale
 
 
-def corrected_error(scores: np.ndarray, n_folds: int) -> float:
-    """Nadeau and Bengio's standard error for the mean of fold scores, which share training rows."""
-    return sqrt((1 / len(scores) + 1 / (n_folds - 1)) * scores.var(ddof=1)) if len(scores) > 1 else 0.0
+def auc_variance(auc: float, cases: float, controls: float) -> float:
+    """Hanley and McNeil's variance of an AUC, made symmetric as by Newcombe (Stat Med 2006;25:559)."""
+    shape = (1 - auc) / (2 - auc) + auc / (1 + auc)
+    return auc * (1 - auc) * (1 + ((cases + controls) / 2 - 1) * shape) / (cases * controls)
 
 
-def fold_interval(scores: np.ndarray, n_folds: int, *, share: bool = True) -> Estimate:
-    """The mean of the defined fold scores with the corrected interval, on the logit scale for a `share`."""
-    scores = scores[~np.isnan(scores)]
-    if not len(scores):
-        return estimate(np.nan, note="Undefined in every fold.")
-    mean, error = scores.mean(), corrected_error(scores, n_folds)
+def score_interval(share: float, variance: Callable[[float], float]) -> tuple[float, float]:
+    """Every true value from 0 to 1 that, with its own `variance`, could have given `share`."""
+
+    def limit(outside: float) -> float:
+        inside = share
+        for _ in range(_BISECTIONS):
+            middle = (inside + outside) / 2
+            if (middle - share) ** 2 <= Z**2 * variance(middle):
+                inside = middle
+            else:
+                outside = middle
+        return inside
+
+    return limit(0.0), limit(1.0)
+
+
+def normal_interval(value: float, variance: float) -> Estimate:
+    """The value, give or take 1.96 standard errors."""
+    half = Z * sqrt(variance)
+    return estimate(value, value - half, value + half)
+
+
+def normal_difference(value: float, variance: float, bound: float = np.inf) -> Difference:
+    """A difference that cannot lie beyond ±`bound`, with its interval and z-test."""
+    error = sqrt(variance)
+    if not error > NO_SPREAD:
+        note = message("No interval: the two do not differ in these rows, or a class has too few patients.")
+        return Difference(defined(value), None, None, note, p=None)
+    low, high = max(value - Z * error, -bound), min(value + Z * error, bound)
+    return Difference(float(value), float(low), float(high), p=float(2 * ndtr(-abs(value) / error)))
+
+
+def sum_interval(first: Estimate, second: Estimate) -> Estimate:
+    """The sum of two independent estimates, by squaring and adding the distances to their limits."""
+    values, lows, highs = np.array([[each.value, each.low, each.high] for each in (first, second)], float).T
+    total = values.sum()
+    return estimate(total, total - np.hypot(*(values - lows)), total + np.hypot(*(highs - values)))
+
+
+def lowest_ratio(numerator: float, low: float, denominator: float, high: float) -> float:
+    """The lower limit of a ratio of independent shares, from the numerator's and the denominator's limits.
+
+    Donner and Zou, Stat Methods Med Res 2012;21:347, rearranged so that either share may be 0.
+    """
+    above, below = low * (2 * numerator - low), high * (2 * denominator - high)
+    product = numerator * denominator
+    return above / (product + sqrt(product**2 - above * below)) if above > 0 else 0.0
+
+
+def fold_difference(differences: np.ndarray, n_folds: int) -> Difference:
+    """The mean of one difference for each fold, with Nadeau and Bengio's corrected t interval and test."""
+    differences = differences[~np.isnan(differences)]
+    count = len(differences)
+    if not count:
+        return Difference(None, None, None, message("Undefined in every fold."), p=None)
+    mean = float(differences.mean())
+    # Folds share training rows, so the usual variance of a mean would be too small.
+    error = sqrt((1 / count + 1 / (n_folds - 1)) * differences.var(ddof=1)) if count > 1 else 0.0
     if error < NO_SPREAD:
-        return estimate(mean, note="No interval: every fold gave the same value.")
-    half = stdtrit(len(scores) - 1, 1 - TAIL) * error
-    if not share:
-        return estimate(mean, max(mean - half, -1), min(mean + half, 1))
-    half /= mean * (1 - mean)
-    return estimate(mean, expit(logit(mean) - half), expit(logit(mean) + half))
-
-
-def fold_difference(first: np.ndarray, second: np.ndarray, n_folds: int) -> Estimate:
-    """First minus second on shared folds, with the corrected interval and the t-test's two-sided `p`."""
-    differences = (first - second)[~np.isnan(first - second)]
-    found = fold_interval(differences, n_folds, share=False)
-    found["p"] = None
-    if found["low"] is not None:
-        t = differences.mean() / corrected_error(differences, n_folds)
-        found["p"] = float(2 * stdtr(len(differences) - 1, -abs(t)))
-    return found
-
-
-def percentile_interval(value: float, draws: np.ndarray) -> Estimate:
-    """The bootstrap's percentile interval, from the draws in which the measure is defined."""
-    defined = draws[np.isfinite(draws)]
-    if len(defined) < len(draws) / 2 or np.ptp(defined) < NO_SPREAD:
-        return estimate(value, note="No interval: too few errors or patients to resample.")
-    low, high = np.quantile(defined, [TAIL, 1 - TAIL])
-    return estimate(value, min(low, value), max(high, value))
-
-
-def placements(case: np.ndarray, score: np.ndarray) -> np.ndarray:
-    """DeLong's V: for each row, the share of the other class that it is rightly ordered against."""
-    values = np.empty(len(case))
-    values[case] = share_below(score[case], score[~case])
-    values[~case] = 1 - share_below(score[~case], score[case])
-    return values
-
-
-def delong_variance(case: np.ndarray, values: np.ndarray) -> float:
-    """The variance of an AUC from its placements, or of a difference in AUC from theirs."""
-    if min(case.sum(), (~case).sum()) < 2:
-        return 0.0
-    return float(sum(values[side].var(ddof=1) / side.sum() for side in (case, ~case)))
-
-
-def delong(case: np.ndarray, score: np.ndarray) -> Estimate:
-    """The AUC of a fixed model on independent patients, with DeLong's interval."""
-    values = placements(case, score)
-    auc, half = values[case].mean(), Z * sqrt(delong_variance(case, values))
-    if half < NO_SPREAD:
-        return estimate(auc, note="No interval: the ordering is perfect or constant, or a class has one row.")
-    return estimate(auc, max(auc - half, 0), min(auc + half, 1))
-
-
-def delong_test(case: np.ndarray, first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
-    """z and the two-sided p-value for two fixed models' AUCs on the same patients."""
-    differences = placements(case, first) - placements(case, second)
-    error = sqrt(delong_variance(case, differences))
-    z = float(differences[case].mean() / error) if error else np.nan
-    return z, float(2 * ndtr(-abs(z)))
+        return Difference(mean, None, None, message("No interval: every fold gave the same value."), p=None)
+    half = float(stdtrit(count - 1, 0.975)) * error
+    p = float(2 * stdtr(count - 1, -abs(mean) / error))
+    return Difference(mean, max(mean - half, -1.0), min(mean + half, 1.0), p=p)

@@ -53,18 +53,26 @@ def classification_metrics(y: ArrayLike, predicted: ArrayLike) -> dict[str, floa
     return {name: float(value) for name, value in rates(*cells.sum(axis=1)).items()}
 
 
-def share_below(values: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """For each value, the share of `others` below it, with ties counting a half."""
-    ordered = np.sort(others)
-    return ratio(
-        ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right"), 2 * len(others)
-    )
+def share_below(values: np.ndarray, ordered: np.ndarray) -> np.ndarray:
+    """For each value, the share of the sorted array `ordered` below it, with ties counting a half."""
+    twice = ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")
+    return ratio(twice, 2 * len(ordered))
+
+
+def placements(case: np.ndarray, score: np.ndarray) -> np.ndarray:
+    """DeLong's V: for each row, the share of the other class that it is rightly ordered against."""
+    order = np.argsort(score)  # sorted queries are several times quicker in a long table
+    cases, controls = order[case[order]], order[~case[order]]
+    values = np.empty(len(case))
+    values[cases] = share_below(score[cases], score[controls])
+    values[controls] = 1 - share_below(score[controls], score[cases])
+    return values
 
 
 def auc(y: ArrayLike, score: ArrayLike) -> float:
     """The chance that a case (y is 1) scores above a control. A value below 0.5 is never flipped."""
     case, score = np.asarray(y) == 1, np.asarray(score)
-    return float(ratio(share_below(np.sort(score[case]), score[~case]).sum(), case.sum()))
+    return float(ratio(share_below(np.sort(score[case]), np.sort(score[~case])).sum(), case.sum()))
 
 
 def judged_classes(n_classes: int) -> range:
@@ -76,6 +84,18 @@ def macro_auc(y: np.ndarray, probabilities: np.ndarray) -> float:
     """The AUC of (n, k) probabilities, averaged over the judged classes."""
     each = [auc(y == code, probabilities[:, code]) for code in judged_classes(probabilities.shape[1])]
     return float(defined_mean(np.array(each)))
+
+
+def macro_aucs(y: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    """`macro_auc` for many (n, k) sets of probabilities, on so few rows that all pairs can be formed."""
+    each = []
+    for code in judged_classes(probabilities.shape[2]):
+        cases, controls = probabilities[:, y == code, code, None], probabilities[:, None, y != code, code]
+        net = np.count_nonzero(cases > controls, axis=(1, 2)) - np.count_nonzero(
+            cases < controls, axis=(1, 2)
+        )
+        each.append(0.5 + ratio(net, 2 * cases.shape[1] * controls.shape[2]))
+    return defined_mean(np.array(each))
 
 
 def macro_brier(y: np.ndarray, probabilities: np.ndarray) -> float:

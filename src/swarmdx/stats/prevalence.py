@@ -25,16 +25,3 @@ def shift_risk(p: ArrayLike, from_prevalence: float, to_prevalence: float) -> An
     risk = np.asarray(p, dtype=float)
     odds_ratio = to_prevalence * (1 - from_prevalence) / (from_prevalence * (1 - to_prevalence))
     return risk * odds_ratio / (risk * odds_ratio + (1 - risk))
-
-
-def predictive_values(sensitivity: ArrayLike, specificity: ArrayLike, prevalence: float) -> tuple[Any, Any]:
-    """PPV and NPV by Bayes' rule; NaN where the test never gives that answer."""
-    true_positive = np.asarray(sensitivity) * prevalence
-    true_negative = np.asarray(specificity) * (1 - prevalence)
-    false_negative = prevalence - true_positive
-    false_positive = (1 - prevalence) - true_negative
-    with np.errstate(invalid="ignore"):
-        return (
-            true_positive / (true_positive + false_positive),
-            true_negative / (true_negative + false_negative),
-        )

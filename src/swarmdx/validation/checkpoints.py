@@ -1,42 +1,60 @@
-"""Finished folds kept on disk, so that an interrupted study resumes where it stopped."""
+"""Finished tasks kept on disk, so that an interrupted run resumes where it stopped."""
 
 import hashlib
 import io
+from collections.abc import Callable
 from pathlib import Path
-from zipfile import BadZipFile
+from typing import Any
 
+import msgspec
 import numpy as np
 
 from swarmdx.files import write_atomic
 from swarmdx.model.versions import versions
-from swarmdx.validation.folds import Cohort, FoldResult, Task
 
 
 class Checkpoints:
-    """One private file for each fold, named by a hash of all that its result depends on."""
+    """One private file for each task, named by a hash of all that its result depends on.
 
-    def __init__(self, folder: Path, cohort: Cohort) -> None:
-        self._folder = folder
-        self._study = hashlib.sha256(repr((versions(), cohort.schema, cohort.classes, cohort.seed)).encode())
-        for array in (cohort.X, cohort.y, cohort.patients, cohort.folds):
-            self._study.update(np.ascontiguousarray(array).data)
+    `kind` is the type of the results that are kept: anything that msgspec can hold, with arrays allowed.
+    `key(task)` must change whenever the result would, and is None for a task that is not kept. The
+    libraries' versions are added to it.
+    """
 
-    def load(self, task: Task) -> FoldResult | None:
+    def __init__(self, folder: Path, kind: Any, key: Callable[[Any], str | None]) -> None:
+        self._folder, self._key = folder, key
+        self._decoder = msgspec.msgpack.Decoder(kind, ext_hook=_read_array, dec_hook=_as_given)
+
+    def load(self, task: object) -> Any:
         """The stored result of `task`; None if there is none, or it is damaged."""
+        path = self._path(task)
         try:
-            with self._path(task).open("rb") as stream, np.load(stream, allow_pickle=False) as arrays:
-                return FoldResult(*(arrays[name] for name in FoldResult._fields))
-        except (OSError, ValueError, KeyError, EOFError, BadZipFile):
+            return path and self._decoder.decode(path.read_bytes())
+        except (OSError, ValueError, EOFError, msgspec.DecodeError):
             return None
 
-    def save(self, task: Task, result: object) -> None:
-        """Store a fold's result. The final fit is not stored: it is cheap beside the folds."""
-        if isinstance(result, FoldResult):
-            stream = io.BytesIO()
-            np.savez(stream, **result._asdict())
-            write_atomic(self._path(task), stream.getvalue(), private=True)
+    def save(self, task: object, result: object) -> None:
+        """Store a task's result."""
+        if path := self._path(task):
+            write_atomic(path, msgspec.msgpack.encode(result, enc_hook=_write_array), private=True)
 
-    def _path(self, task: Task) -> Path:
-        name = self._study.copy()
-        name.update(repr(task).encode())
-        return self._folder / f"{name.hexdigest()}.npz"
+    def _path(self, task: object) -> Path | None:
+        if (key := self._key(task)) is None:
+            return None
+        return self._folder / f"{hashlib.sha256(repr((versions(), key)).encode()).hexdigest()}.task"
+
+
+def _write_array(value: Any) -> Any:
+    if isinstance(value, np.generic):
+        return value.item()
+    stream = io.BytesIO()
+    np.save(stream, value, allow_pickle=False)
+    return msgspec.msgpack.Ext(1, stream.getvalue())
+
+
+def _read_array(_code: int, data: memoryview) -> np.ndarray:
+    return np.load(io.BytesIO(data), allow_pickle=False)
+
+
+def _as_given(_kind: type, value: Any) -> Any:
+    return value

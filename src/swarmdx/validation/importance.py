@@ -4,36 +4,49 @@ from collections.abc import Callable
 
 import numpy as np
 
-from swarmdx.stats.metrics import class_separation, defined_mean, macro_auc
+from swarmdx.stats.metrics import class_separation, defined_mean, macro_aucs
 
 MOST_ROWS = 200  # held-out rows used in each fold, shared equally among the classes
 MOST_COLUMNS = 60
+SCREENING_ROWS = 5000
 BATCH_CELLS = 4_000_000
-
-Rows = tuple[np.ndarray, np.ndarray]  # X and y
 
 
 def permutation_importance(
-    probabilities: Callable[[np.ndarray], np.ndarray], training: Rows, held_out: Rows, seed: int
+    probabilities: Callable[[np.ndarray], np.ndarray],
+    X: np.ndarray,
+    y: np.ndarray,
+    tried: np.ndarray,
+    seed: int,
 ) -> np.ndarray:
-    """The fall in AUC for each column. Beyond `MOST_COLUMNS`, the least promising count as 0, untried."""
+    """The fall in AUC for each of the columns `tried`."""
     rng = np.random.default_rng(seed)
-    X, y = _some_rows(*held_out, rng)
-    tried = _promising_columns(*training)
-    intact = macro_auc(y, probabilities(X))
-    falls = np.zeros(X.shape[1])
-    per_batch = max(BATCH_CELLS // X.size, 1)
-    for start in range(0, len(tried), per_batch):
-        batch = tried[start : start + per_batch]
+    X, y = _some_rows(X, y, rng)
+    intact = macro_aucs(y, probabilities(X)[None])
+    falls = []
+    for batch in np.array_split(tried, min(len(tried) * X.size // BATCH_CELLS + 1, len(tried))):
         copies = np.tile(X, (len(batch), 1, 1))
         for copy, column in zip(copies, batch, strict=True):
             rng.shuffle(copy[:, column])
         risks = probabilities(copies.reshape(-1, X.shape[1])).reshape(len(batch), len(X), -1)
-        falls[batch] = [intact - macro_auc(y, each) for each in risks]
-    return falls
+        falls.append(intact - macro_aucs(y, risks))
+    return np.concatenate(falls)
 
 
-def _some_rows(X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> Rows:
+def promising_columns(X: np.ndarray, y: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Positions in `columns`: those whose class means lie furthest apart in these rows, if there are many.
+
+    Give training rows: held-out ones would choose too flatteringly.
+    """
+    if len(columns) <= MOST_COLUMNS:
+        return np.arange(len(columns))
+    rows = rows[:: len(rows) // SCREENING_ROWS + 1]
+    X, y = X[np.ix_(rows, columns)], np.unique(y[rows], return_inverse=True)[1]
+    explained = class_separation(np.nan_to_num(X - defined_mean(X)), y)
+    return np.argsort(-explained, kind="stable")[:MOST_COLUMNS]
+
+
+def _some_rows(X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Rows drawn by class. The AUC does not depend on prevalence, so a rare class can be kept whole."""
     if len(y) <= MOST_ROWS:
         return X, y
@@ -42,11 +55,3 @@ def _some_rows(X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> Rows:
         [rng.permutation(np.flatnonzero(y == code))[: MOST_ROWS // len(codes)] for code in codes]
     )
     return X[rows], y[rows]
-
-
-def _promising_columns(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """The columns whose class means lie furthest apart. Held-out rows would choose too flatteringly."""
-    if X.shape[1] <= MOST_COLUMNS:
-        return np.arange(X.shape[1])
-    explained = class_separation(np.nan_to_num(X - defined_mean(X)), y)
-    return np.argsort(-explained, kind="stable")[:MOST_COLUMNS]

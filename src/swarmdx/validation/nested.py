@@ -1,118 +1,173 @@
 """Nested validation: the whole method is redone inside every outer fold, beside the baselines."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import joblib
 import numpy as np
 
-from swarmdx.model.recipe import Recipe
-from swarmdx.stats.performance import Predictions
-from swarmdx.validation.baselines import BASELINES
+from swarmdx.model.registry import BASELINES
+from swarmdx.optimize import fingerprint, pin_optimizer
+from swarmdx.settings import ModelSettings, RunSettings, TrainingSettings, ValidationSettings
+from swarmdx.stats.predictions import Predictions
 from swarmdx.validation.checkpoints import Checkpoints
-from swarmdx.validation.folds import Cohort, Final, FoldResult, Task, run_task
-from swarmdx.validation.plan import Plan
-from swarmdx.validation.tasks import Progress, run_tasks
+from swarmdx.validation.fold_task import FinalFit, FoldResult, Task, run_task
+from swarmdx.validation.folds import Cohort
+from swarmdx.validation.tasks import Progress, run_tasks, worker_count
 
 SMALLER_PANELS = 4  # sizes tried below --max-features
+# Unless --jobs is given, so few folds run at once that their copies of the table fit in this many bytes.
+WORKING_MEMORY, COPIES_IN_TASK = 2.5e9, 4
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    """A method to validate: that of `settings`, or another by name, or a scikit-learn classifier."""
+
+    settings: ModelSettings
+    method: Any = None
+
+
+@dataclass(frozen=True, eq=False)
+class CrossValidation:
+    """One method's held-out predictions, and its folds in order of repeat, then fold."""
+
+    predictions: Predictions
+    folds: list[FoldResult]
 
 
 @dataclass(frozen=True, eq=False)
 class Validation:
-    """Everything that the folds and the final fit produced."""
+    """Everything that the folds and the final fit of a study produced."""
 
-    cohort: Cohort
-    final: Final
-    folds: list[FoldResult]
-    model: Predictions
-    baselines: dict[str, Predictions]
+    methods: dict[str, CrossValidation]  # the study's own first, then the baselines that differ from it
+    final: FinalFit  # of the baselines too, in the same order, if there is a validation cohort
     panels: dict[int, Predictions]  # by the most columns allowed; empty without --max-features
-    shuffled_aucs: np.ndarray  # one for each permutation
+    shuffled_aucs: tuple[float, ...]  # one for each permutation
+
+    @property
+    def own(self) -> CrossValidation:
+        """That of the study's own method."""
+        return next(iter(self.methods.values()))
+
+
+def cross_validate(
+    cohort: Cohort,
+    candidates: Mapping[str, Candidate],
+    run: RunSettings,
+    folder: Path | None = None,
+    progress: Progress | None = None,
+) -> dict[str, CrossValidation]:
+    """Validate every candidate on the same folds. Those already finished in `folder` are not redone."""
+    tasks = {
+        label: _fold_tasks(cohort, _pinned(each.settings), methods=(each.method,))
+        for label, each in candidates.items()
+    }
+    done = _run(cohort, [task for each in tasks.values() for task in each], run, folder, progress)
+    return {label: _assemble(cohort, each, done) for label, each in tasks.items()}
 
 
 def validate(
     cohort: Cohort,
-    recipe: Recipe,
-    plan: Plan,
-    checkpoints: Path | None = None,
+    model: ModelSettings,
+    plan: ValidationSettings,
+    folder: Path | None = None,
     progress: Progress | None = None,
 ) -> Validation:
-    """Validate `recipe`, and fit it on all rows. Folds already in the folder `checkpoints` are not redone."""
-    final = Task(recipe)
-    main = fold_tasks(cohort, recipe, baselines=BASELINES, importance=True)
-    panels = {size: fold_tasks(cohort, smaller) for size, smaller in _panel_recipes(cohort, recipe).items()}
+    """Validate a method beside the baselines, and fit it to all rows. `folder` is as in `cross_validate`."""
+    model = _pinned(model)
+    baselines = [name for name in BASELINES if name != model.method]
+    final = Task(model, (None,) if plan.hold_out is None else (None, *baselines))
+    main = _fold_tasks(cohort, model, methods=(None, *baselines), importance=True)
+    panels = {size: _fold_tasks(cohort, each) for size, each in _other_panels(cohort, model).items()}
     shuffled = [
-        [Task(recipe, fold=fold, shuffle=number) for fold in range(cohort.n_folds)]
+        [Task(model, fold=fold, shuffle=number) for fold in range(cohort.n_folds)]
         for number in range(1, plan.permutations + 1)
     ]
     extra = [task for tasks in (*panels.values(), *shuffled) for task in tasks]
-    done = run_resumably(cohort, [final, *main, *extra], plan, checkpoints, progress)
-    folds = [done[task] for task in main]
-    model = assemble(cohort, folds)
-    by_size = {size: assemble(cohort, [done[task] for task in tasks]) for size, tasks in panels.items()}
-    if by_size and recipe.max_features:
-        by_size = dict(sorted({**by_size, recipe.max_features: model}.items()))
-    return Validation(
-        cohort,
-        done[final],
-        folds,
-        model,
-        {name: assemble(cohort, folds, index) for index, name in enumerate(BASELINES, 1)},
-        by_size,
-        np.array([np.nanmean([done[task].auc for task in tasks]) for tasks in shuffled]),
-    )
+    done = _run(cohort, [final, *main, *extra], plan, folder, progress)
+    methods = {name: _assemble(cohort, main, done, at) for at, name in enumerate([model.method, *baselines])}
+    by_size = {size: _assemble(cohort, tasks, done).predictions for size, tasks in panels.items()}
+    if by_size and model.max_features:
+        by_size[model.max_features] = methods[model.method].predictions
+    shuffled_aucs = tuple(float(np.nanmean([done[task][0].auc for task in tasks])) for tasks in shuffled)
+    return Validation(methods, done[final], dict(sorted(by_size.items())), shuffled_aucs)
 
 
-def fold_tasks(cohort: Cohort, recipe: Recipe, **extras: Any) -> list[Task]:
-    """One task for each fold of each repeat."""
-    return [
-        Task(recipe, repeat, fold, **extras) for repeat, fold in np.ndindex(len(cohort.folds), cohort.n_folds)
-    ]
+def _pinned(settings: ModelSettings) -> ModelSettings:
+    """An optimiser's file is read once, so that an edit during the run cannot change only some folds."""
+    return replace(settings.part(ModelSettings), optimizer=pin_optimizer(settings.optimizer))
 
 
-def run_resumably(
-    cohort: Cohort, tasks: Sequence[Task], plan: Plan, folder: Path | None, progress: Progress | None
+def _fold_tasks(cohort: Cohort, settings: ModelSettings, **details: Any) -> list[Task]:
+    places = np.ndindex(len(cohort.folds), cohort.n_folds)
+    return [Task(settings, repeat=repeat, fold=fold, **details) for repeat, fold in places]
+
+
+def _run(
+    cohort: Cohort, tasks: Sequence[Task], run: RunSettings, folder: Path | None, progress: Progress | None
 ) -> dict[Task, Any]:
-    """Every task's result, from the checkpoints in `folder` where they have it."""
-    store = Checkpoints(folder, cohort) if folder else None
-    kept = {task: result for task in tasks if store and (result := store.load(task))}
-    waiting = [task for task in tasks if task not in kept]
-
-    def report(done: int, total: int) -> None:
-        if progress:
-            progress(len(kept) + done, len(kept) + total)
-
+    checkpoints = Checkpoints(folder, list[FoldResult], partial(_key, cohort.digest())) if folder else None
+    affordable = max(int(WORKING_MEMORY / (COPIES_IN_TASK * cohort.X.nbytes)), 1)
     results = run_tasks(
         run_task,
-        waiting,
+        tasks,
         shared=cohort,
-        jobs=plan.jobs,
-        scheduler=plan.scheduler,
-        progress=report,
-        on_result=store.save if store else None,
+        jobs=run.jobs or min(worker_count(None), affordable),
+        scheduler=run.scheduler,
+        progress=progress,
+        checkpoints=checkpoints,
     )
-    return {**kept, **dict(zip(waiting, results, strict=True))}
+    return dict(zip(tasks, results, strict=True))
 
 
-def assemble(cohort: Cohort, results: Sequence[FoldResult], learner: int = 0) -> Predictions:
-    """Join the results of `fold_tasks` for the recipe (`learner` 0) or one of its baselines."""
+def _key(cohort: str, task: Task) -> str | None:
+    """All that a fold's result depends on. The final fit is not kept: it is cheap beside the folds."""
+    if task.fold is None:
+        return None
+    settings = task.settings
+    methods = [
+        each if isinstance(each, str | None) else joblib.hash(each)
+        for each in (settings.method, *task.methods)
+    ]
+    place = (task.repeat, task.fold, task.importance, task.shuffle)
+    return repr((cohort, settings.part(TrainingSettings), methods, fingerprint(settings.optimizer), place))
+
+
+def _assemble(
+    cohort: Cohort, tasks: Sequence[Task], done: dict[Task, Any], method: int = 0
+) -> CrossValidation:
+    folds = [done[task][method] for task in tasks]
     probabilities = np.empty((*cohort.folds.shape, len(cohort.classes)))
-    decisions = np.empty_like(cohort.folds)
-    for (repeat, fold), result in zip(np.ndindex(len(cohort.folds), cohort.n_folds), results, strict=True):
-        rows = cohort.folds[repeat] == fold
-        probabilities[repeat, rows] = result.probabilities[learner]
-        decisions[repeat, rows] = result.decisions[learner]
-    return Predictions(cohort.y, cohort.patients, probabilities, decisions, cohort.folds)
+    decisions = np.empty(cohort.folds.shape, dtype=np.int16)
+    for task, result in zip(tasks, folds, strict=True):
+        rows = cohort.folds[task.repeat] == task.fold
+        probabilities[task.repeat, rows], decisions[task.repeat, rows] = (
+            result.probabilities,
+            result.decisions,
+        )
+    predictions = Predictions(
+        cohort.y,
+        cohort.patients,
+        probabilities,
+        decisions,
+        cohort.folds,
+        columns=cohort.X.shape[1],
+        sensitivity_fixed=tasks[0].settings.sensitivity is not None,
+    )
+    return CrossValidation(predictions, folds)
 
 
-def _panel_recipes(cohort: Cohort, recipe: Recipe) -> dict[int, Recipe]:
-    """The recipe for a few smaller panels, and for all columns, to show what the limit costs."""
-    limit, width = recipe.max_features, cohort.X.shape[1]
+def _other_panels(cohort: Cohort, settings: ModelSettings) -> dict[int, ModelSettings]:
+    """The settings for a few smaller panels, and for all columns, to show what the limit costs."""
+    limit, width = settings.max_features, cohort.X.shape[1]
     if limit is None or limit >= width:
         return {}
-    sizes = np.arange(max(len(recipe.keep), 1), limit + 1)
+    sizes = np.arange(max(len(cohort.keep), 1), limit + 1)
     if len(sizes) > SMALLER_PANELS + 1:
         sizes = np.geomspace(sizes[0], limit, SMALLER_PANELS + 1).round().astype(int)
-    smaller = {size: replace(recipe, max_features=size) for size in sizes.tolist() if size < limit}
-    return smaller | {width: replace(recipe, max_features=None)}
+    smaller = {size: replace(settings, max_features=size) for size in sizes.tolist() if size < limit}
+    return smaller | {width: replace(settings, max_features=None)}

@@ -1,38 +1,77 @@
 """`evaluate`: external validation of a frozen model."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from msgspec import structs
 
+from swarmdx.audit.validation_cohort import read_cohort
+from swarmdx.messages import language
 from swarmdx.model.fitted import Model
 from swarmdx.model.storage import load_model
-from swarmdx.report.evaluation_page import evaluation_page, evaluation_text
-from swarmdx.report.render import render
+from swarmdx.report.html import notebook_html
+from swarmdx.report.labels import Labels, read_labels
+from swarmdx.report.study.summary import evaluation_summary
+from swarmdx.report.terminal import terminal_text
 from swarmdx.settings import EvaluateSettings
-from swarmdx.tables import TableOptions, csv_text, read_patients
-from swarmdx.tables.sources import Source, source_name
-from swarmdx.validation.evidence import prediction_table
-from swarmdx.validation.external import external_results, predict_cohort, with_outcome
-from swarmdx.workflows.output import MODEL, Outputs, check_folder, plain
+from swarmdx.tables.sources import Source
+from swarmdx.validation.assessment import Evidence
+from swarmdx.validation.external import evaluation_evidence, evaluation_result
+from swarmdx.validation.findings import require_two_classes
+from swarmdx.validation.prediction_files import prediction_files, prediction_table
+from swarmdx.validation.recognition import TrainingSample, model_key
+from swarmdx.validation.result.serial import as_json
+from swarmdx.validation.result.study import EvaluationResult
+from swarmdx.workflows.output import MODEL, PRIVATE_COHORT, Outputs, check_folder
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation(Outputs):
     """A frozen model on another cohort."""
 
-    result: dict[str, Any]
-    predictions: pd.DataFrame
+    result: EvaluationResult
+    settings: EvaluateSettings
+    labels: Labels
+    evidence: Evidence
     inputs: tuple[object, ...] = ()
     language: str | None = None
 
+    @cached_property
+    def results(self) -> dict[str, Any]:
+        """What results.json holds."""
+        with language(self.language):
+            return as_json(self.result)
+
+    @property
+    def metrics(self) -> dict[str, Any]:
+        """Each measure's `value`, `low` and `high` in this cohort."""
+        return self.results["metrics"]
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        """As in predictions.csv."""
+        return pd.DataFrame(prediction_table(self.evidence.predictions, self.evidence.cohort))
+
     @property
     def summary(self) -> str:
-        return evaluation_text(self.results)
+        """The findings in a few sentences and one table."""
+        with language(self.language):
+            return terminal_text(evaluation_summary(self.result, self.labels))
 
     def files(self) -> dict[str, str | bytes]:
-        return render(evaluation_page(self.results)) | {"predictions.csv": csv_text(self.predictions)}
+        # Imported here so that results that are never saved do not wait for matplotlib.
+        from swarmdx.report.study.pages import evaluation_files
+
+        return evaluation_files(self.result, self.labels, self.settings.figures) | prediction_files(
+            self.evidence
+        )
+
+    def _repr_html_(self) -> str:
+        with language(self.language):
+            return notebook_html(evaluation_summary(self.result, self.labels))
 
 
 def evaluate(
@@ -44,19 +83,30 @@ def evaluate(
     overwrite: bool = False,
 ) -> Evaluation:
     """Judge the model on `table`, and write the results into the folder `out` if given."""
-    inputs: tuple[object, ...] = (table,)
+    inputs: tuple[object, ...] = (table, settings.labels)
+    sample = None
     if not isinstance(model, Model):
-        inputs += (model, Path(model) / MODEL)  # the model may be given by its folder
-        model = load_model(model)
+        path = Path(model).expanduser()
+        folder = path if path.is_dir() else path.parent  # the model may be given by its folder
+        inputs += (path, path / MODEL)
+        model = load_model(path)
+        sample = TrainingSample.load(folder / PRIVATE_COHORT, model_key(model))
     if out:
         check_folder(out, inputs=inputs, overwrite=overwrite)
     model = model.at_prevalence(settings.prevalence)
-    cohort = read_patients(table, model.schema, settings.part(TableOptions), with_outcome=True)
-    predictions = predict_cohort(model, cohort)
-    results = plain(external_results(model, cohort, predictions, source_name(table)))
-    known, _ = with_outcome(cohort)
-    rows = prediction_table(predictions, cohort.rows[known], model.classes)
-    found = Evaluation(results, rows, inputs, settings.language)
+    require_two_classes(model.classes, against=settings.against)
+    cohort = read_cohort(table, model.schema, settings, against=settings.against)
+    evidence = evaluation_evidence(model, cohort, settings.subgroups)
+    result = evaluation_result(model, evidence, sample)
+    named = [
+        *model.features,
+        result.data.target,
+        *evidence.scores,
+        *(each.column for each in evidence.subgroups),
+    ]
+    # The labels' file may well name columns of the study that this model does not read.
+    labels = structs.replace(read_labels(settings.labels, named), findings=())
+    found = Evaluation(result, settings, labels, evidence, inputs, settings.language)
     if out:
         found.save(out, overwrite=overwrite)
     return found

@@ -1,33 +1,51 @@
-"""From a table to a validated model and its report: `fit`, `demo` and `study`."""
+"""From a table to a validated model and its report: `fit` and `demo`."""
 
+import os
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import msgspec
 import pandas as pd
+from msgspec import structs
 
-from swarmdx.errors import InputError
+from swarmdx.audit.dataset import Dataset, load_dataset
+from swarmdx.messages import language
+from swarmdx.model.archive import archive_bytes
 from swarmdx.model.fitted import Model
-from swarmdx.model.recipe import Recipe
-from swarmdx.model.storage import model_bytes
+from swarmdx.model.registry import check_method
 from swarmdx.model.summaries import StudySummary
-from swarmdx.report.summary import study_html, study_text
-from swarmdx.settings import DemoSettings, FitSettings, ModelSettings, Settings
+from swarmdx.model.training import check_demands
+from swarmdx.optimize import optimizer_spec
+from swarmdx.report.calculator import calculator_html
+from swarmdx.report.html import notebook_html
+from swarmdx.report.labels import Labels, read_labels
+from swarmdx.report.study.summary import study_summary
+from swarmdx.report.terminal import terminal_text
+from swarmdx.settings import DemoSettings, FitSettings
 from swarmdx.settings.study_file import STUDY_FILE, study_toml
-from swarmdx.tables import Dataset, TableOptions, csv_text, load_dataset
-from swarmdx.tables.sources import Source
-from swarmdx.validation.evidence import prediction_table
+from swarmdx.stats.verdicts import beats_chance
+from swarmdx.tables.sources import Source, open_table
+from swarmdx.tables.writing import csv_text
+from swarmdx.validation.against import check_scores
+from swarmdx.validation.assessment import Evidence
+from swarmdx.validation.external import hold_out_evidence, hold_out_result
+from swarmdx.validation.findings import require_two_classes
 from swarmdx.validation.folds import make_cohort
+from swarmdx.validation.hold_out import HeldOut, read_held_out, set_aside
 from swarmdx.validation.nested import validate
-from swarmdx.validation.plan import Plan
-from swarmdx.validation.results import study_results
-from swarmdx.validation.subgroups import subgroup_labels
+from swarmdx.validation.prediction_files import prediction_files, prediction_table
+from swarmdx.validation.recognition import TrainingSample, model_key
+from swarmdx.validation.result.serial import as_json
+from swarmdx.validation.result.study import FitResult
+from swarmdx.validation.study import development_evidence, fit_result, important_columns
+from swarmdx.validation.subgroups import partitions
 from swarmdx.validation.tasks import Progress
-from swarmdx.workflows.output import MODEL, Outputs, check_folder, plain, start_folder, write_folder
+from swarmdx.workflows.output import MODEL, PRIVATE_COHORT, Outputs, check_folder, start_folder, write_folder
 
 DEMO_NAME, DEMO_TABLE = "Wisconsin Diagnostic Breast Cancer", "wisconsin.csv"
-FEWEST_CLASS_ROWS = 5  # one for each of the default folds
+CALCULATOR = "calculator.html"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,40 +53,66 @@ class Study(Outputs):
     """A validated model.
 
     Attributes:
-        model: The whole method fitted to all rows.
-        predictions: The out-of-fold results, as in predictions.csv.
+        result: Everything that the report says, as types. `results` is the same as in results.json.
+        model: The whole method fitted to all the development rows.
+        settings: The options that it ran with.
     """
 
-    result: dict[str, Any]
+    result: FitResult
     model: Model
-    predictions: pd.DataFrame
     settings: FitSettings
+    labels: Labels
+    development: Evidence
+    validation: Evidence | None
+    table: Path | str | None  # as study.toml names it
     inputs: tuple[object, ...] = ()
     language: str | None = None
+
+    @cached_property
+    def results(self) -> dict[str, Any]:
+        """What results.json holds."""
+        with language(self.language):
+            return as_json(self.result)
 
     @property
     def metrics(self) -> dict[str, Any]:
         """Each measure's `value`, `low` and `high`, from the outer folds."""
         return self.results["metrics"]
 
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        """The out-of-fold results, as in predictions.csv."""
+        return pd.DataFrame(prediction_table(self.development.predictions, self.development.cohort))
+
     @property
     def summary(self) -> str:
         """The findings in a few sentences and one table."""
-        return study_text(self.results)
+        with language(self.language):
+            return terminal_text(study_summary(self.result, self.labels))
 
     def files(self) -> dict[str, str | bytes]:
         # Imported here so that a study that is never saved does not wait for matplotlib.
-        from swarmdx.report.render import render
-        from swarmdx.report.study_page import study_page
+        from swarmdx.report.study.pages import study_files
 
-        return render(study_page(self.results)) | {
-            MODEL: model_bytes(self.model),
-            "predictions.csv": csv_text(self.predictions),
-            STUDY_FILE: study_toml(self.settings, *self.inputs[:1]),
+        cohort = self.development.cohort
+        columns = [cohort.schema.names.index(name) for name in self.model.features]
+        sample = TrainingSample.draw(cohort.X, cohort.schema, cohort.patients, columns)
+        files = study_files(self.result, self.labels, self.settings.figures)
+        files |= prediction_files(self.development)
+        files |= {
+            MODEL: archive_bytes(self.model),
+            PRIVATE_COHORT: sample.to_bytes(model_key(self.model)),
+            STUDY_FILE: study_toml(_as_text(self.settings), self.table),
         }
+        if self.validation:
+            files |= prediction_files(self.validation, prefix="hold_out_")
+        if calculator := calculator_html(self.model, self.labels):
+            files[CALCULATOR] = calculator
+        return files
 
     def _repr_html_(self) -> str:
-        return study_html(self.results)
+        with language(self.language):
+            return notebook_html(study_summary(self.result, self.labels))
 
 
 def fit(
@@ -80,60 +124,101 @@ def fit(
     progress: Progress | None = None,
 ) -> Study:
     """Run a study. With the folder `out`, resume an interrupted one there and write the results."""
+    path = _path_of(table)
+    inputs = (path, _path_of(settings.hold_out), settings.labels)
     if out:
-        check_folder(out, inputs=[table], overwrite=overwrite)
-    found = _run(table, settings, out, progress)
+        check_folder(out, inputs=inputs, overwrite=overwrite, names=[CALCULATOR, "manuscript.docx"])
+    found = replace(_run(table, settings, out, progress), table=path, inputs=inputs)
     if out:
         found.save(out, overwrite=overwrite)
     return found
 
 
-def demo(
-    settings: DemoSettings, out: Path, *, overwrite: bool = False, progress: Progress | None = None
-) -> Study:
-    """`fit` on the breast-cancer table that ships with scikit-learn, which is also saved for the examples."""
+def demo_table() -> pd.DataFrame:
+    """The breast-cancer table that ships with scikit-learn."""
     from sklearn.datasets import load_breast_cancer
 
     source = load_breast_cancer(as_frame=True)
-    table = source.data.assign(diagnosis=source.target_names[source.target])
+    return source.data.assign(diagnosis=source.target_names[source.target])
+
+
+def demo(
+    settings: DemoSettings, out: Path, *, overwrite: bool = False, progress: Progress | None = None
+) -> Study:
+    """`fit` on the demo's table, which is also saved for the examples."""
+    table = demo_table()
     text, saved = csv_text(table), out / DEMO_TABLE
     # The demo replaces its own results unasked, but not a table that someone has edited.
     overwrite = overwrite or (saved.is_file() and saved.read_bytes() == text.encode())
     check_folder(out, overwrite=overwrite, names=[DEMO_TABLE])
     chosen = settings.part(FitSettings).changed({"target": "diagnosis", "positive": "malignant"})
-    found = replace(_run(table, chosen, out, progress), inputs=(DEMO_TABLE,))
-    found.results["data"]["name"] = DEMO_NAME
-    write_folder(out, found.files() | {DEMO_TABLE: text}, found.results, overwrite=overwrite)
+    found = _run(table, chosen, out, progress)
+    result = structs.replace(found.result, data=structs.replace(found.result.data, name=DEMO_NAME))
+    found = replace(found, result=result, table=DEMO_TABLE)
+    with language(found.language):
+        write_folder(out, found.files() | {DEMO_TABLE: text}, found.results, overwrite=overwrite)
     return found
 
 
-def recipe_of(settings: Settings) -> Recipe:
-    return settings.part(ModelSettings).part(Recipe)
-
-
-def load_for_study(
-    table: Source, options: TableOptions, recipe: Recipe, plan: Plan
-) -> tuple[Dataset, Recipe]:
-    """Read and audit the table, and fit the recipe's kept columns to it."""
-    dataset = load_dataset(table, options, min_class_rows=FEWEST_CLASS_ROWS)
-    for option, value in (("--prevalence", plan.prevalence), ("--sensitivity", recipe.sensitivity)):
-        if value is not None and len(dataset.classes) > 2:
-            raise InputError(
-                f"{option} needs two classes, but the outcome has {len(dataset.classes)}. "
-                f"Name the labels that count as cases with --positive, or leave out {option}."
-            )
-    return dataset, replace(recipe, keep=dataset.keep)
-
-
 def _run(table: Source, settings: FitSettings, out: Path | None, progress: Progress | None) -> Study:
-    options, recipe, plan = settings.part(TableOptions), recipe_of(settings), settings.part(Plan)
-    dataset, recipe = load_for_study(table, options, recipe, plan)
-    subgroups = subgroup_labels(dataset, plan.subgroups)
-    cohort = make_cohort(dataset, plan)
-    done = validate(cohort, recipe, plan, start_folder(out) if out else None, progress)
-    model = done.final.model.at_prevalence(plan.prevalence)
-    results = plain(study_results(dataset, recipe, plan, done, model, subgroups))
-    model = replace(model, study=msgspec.convert({"metrics": results["metrics"]}, StudySummary))
-    source = Path(table).expanduser().absolute() if isinstance(table, str | Path) else None
-    predictions = prediction_table(done.model, dataset.rows, dataset.classes)
-    return Study(results, model, predictions, settings, (source,), settings.language)
+    dataset, held, labels = _read(table, settings)
+    subgroups = partitions(dataset, settings.subgroups)
+    if held:
+        partitions(held.cohort, [each.column for each in subgroups], subgroups)  # refuse a fault early
+    done = validate(make_cohort(dataset, settings), settings, settings, out and start_folder(out), progress)
+    model = done.final.model.at_prevalence(settings.prevalence)
+    development, validation = development_evidence(dataset, done, subgroups), None
+    result = fit_result(settings, done, development, model)
+    if held:
+        validation = hold_out_evidence(held, development, done)
+        important = important_columns(result.importance)
+        hold_out = hold_out_result(held, validation, dataset, done.final.trained[0], model, important)
+        result = structs.replace(result, hold_out=hold_out)
+    model = replace(model, study=_study_summary(result, development))
+    return Study(result, model, settings, labels, development, validation, None, language=settings.language)
+
+
+def _read(source: Source, settings: FitSettings) -> tuple[Dataset, HeldOut | None, Labels]:
+    """Everything that can refuse the input, before the long work."""
+    check_method(settings.method, to_save=True)
+    table, aside = open_table(source, settings, settings.target), None
+    labels = read_labels(settings.labels, table.names)
+    if settings.hold_out is not None:
+        table, aside = set_aside(table, settings)
+    dataset = load_dataset(
+        table,
+        settings,
+        against=settings.against,
+        split_by=aside.column if aside else None,
+        folds=settings.folds,
+    )
+    require_two_classes(dataset.classes, prevalence=settings.prevalence, against=settings.against)
+    check_demands(settings, len(dataset.classes), len(set(dataset.keep)))
+    check_scores(dataset)
+    return dataset, read_held_out(aside, dataset, settings) if aside else None, labels
+
+
+def _study_summary(result: FitResult, development: Evidence) -> StudySummary:
+    """What the model file keeps: development figures alone, so that no held-out outcome shapes it."""
+    return StudySummary(
+        metrics=structs.asdict(result.metrics),
+        patients=result.data.patients,
+        class_patients=result.data.class_patients,
+        beats_chance=beats_chance(result.metrics.auc),
+        scores={name: msgspec.to_builtins(score.calibration) for name, score in development.scores.items()},
+    )
+
+
+def _path_of(source: object) -> Path | None:
+    is_file = isinstance(source, str | os.PathLike) and os.path.isfile(os.path.expanduser(source))  # noqa: PTH111, PTH113
+    return Path(source).expanduser().absolute() if is_file else None  # type: ignore[arg-type]
+
+
+def _as_text(settings: FitSettings) -> FitSettings:
+    """The settings as a file can hold them. A DataFrame is left for whoever runs the study again to give."""
+    hold_out = settings.hold_out
+    return replace(
+        settings,
+        optimizer=settings.optimizer and optimizer_spec(settings.optimizer),
+        hold_out=str(hold_out) if isinstance(hold_out, str | float | os.PathLike) else None,
+    )

@@ -71,7 +71,7 @@ class ExistingScore(Record, frozen=True):
 
     direction: Literal["higher", "lower", "by_level"]  # which values mean more risk
     scale: Literal["linear", "log", "logit", "by_level"]  # on which its logistic calibration was fitted
-    # "cohort": by cross-validation in this cohort, because the model's study did not have the score.
+    # "cohort": fitted to this cohort, which favours the score, because the model's study did not have it.
     learned_from: Literal["training", "cohort"]
     test: Literal["delong", "clustered_delong", "cross_validated"]
     in_model: bool

@@ -3,9 +3,7 @@
 from typing import Literal
 
 from swarmdx.messages import Message
-from swarmdx.stats.estimates import Record, Text
-
-Test = Literal["mann_whitney", "kruskal_wallis", "chi_squared", "fisher"]
+from swarmdx.stats.estimates import Record, Test, Text
 
 
 class Data(Record, frozen=True):

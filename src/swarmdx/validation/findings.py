@@ -1,0 +1,100 @@
+"""What a reader should know about a study's size, and about the shortcuts that it took."""
+
+from collections.abc import Iterable
+
+from swarmdx.audit.dataset import Dataset
+from swarmdx.errors import InputError
+from swarmdx.findings import NOTE, STOP, WARNING, Finding
+from swarmdx.messages import Message, message, option_named, plural, quoted
+from swarmdx.model.record import TrainingRecord
+from swarmdx.stats.clusters import count_patients
+from swarmdx.validation.participants import class_patients
+
+FEW = 20  # patients in a class, or groups
+ADVISED_PATIENTS = 100  # in each class: the usual minimum for an external validation
+
+
+def study_findings(dataset: Dataset, records: Iterable[TrainingRecord] = ()) -> tuple[Finding, ...]:
+    """Warnings about a very small class or very few groups, then those of training, then the audit's."""
+    found = []
+    label, fewest = _smallest_class(dataset)
+    if fewest < FEW:
+        cause = plural(
+            "Only {count} patient is {label}, so every figure is uncertain.",
+            "Only {count} patients are {label}, so every figure is uncertain.",
+            fewest,
+            label=label,
+        )
+        found.append(Finding("small-class", WARNING, cause))
+    if dataset.centres is not None and len(dataset.centres.names) < FEW:
+        cause = message(
+            "The intervals hold for patients like those of these {count} centres. Another centre may differ "
+            "by more: see each centre's own figures.",
+            count=len(dataset.centres.names),
+        )
+        found.append(Finding("few-centres", NOTE, cause, dataset.centres.column))
+    elif dataset.groups is not None and (groups := count_patients(dataset.groups)) < FEW:
+        cause = message("There are only {count} groups, so the intervals are rough.", count=groups)
+        found.append(Finding("few-groups", WARNING, cause, dataset.group_column))
+    found += [each for each in _distinct(records) if each.severity != NOTE]
+    return _gravest_first([*found, *dataset.findings])
+
+
+def approximations(records: Iterable[TrainingRecord]) -> tuple[Message, ...]:
+    """The shortcuts of any of these fits, each in the words of the first that took it."""
+    return tuple(each.message for each in _distinct(records) if each.severity == NOTE)
+
+
+def cohort_findings(cohort: Dataset, withheld: int, first: Iterable[Finding] = ()) -> tuple[Finding, ...]:
+    """What limits a validation cohort, in which `withheld` rows got no risk."""
+    found = [*first, *cohort.findings]
+    if withheld:
+        cause = plural(
+            "{count:,} row has too few measurements for a risk, and was left out.",
+            "{count:,} rows have too few measurements for a risk, and were left out.",
+            withheld,
+        )
+        found.append(Finding("too-little-known", WARNING, cause))
+    label, fewest = _smallest_class(cohort)
+    if fewest < ADVISED_PATIENTS:
+        cause = plural(
+            "The class {label} has {count} patient. A validation cohort is usually advised to have at least "
+            "{advised} in each class.",
+            "The class {label} has {count} patients. A validation cohort is usually advised to have at "
+            "least {advised} in each class.",
+            fewest,
+            label=label,
+            advised=ADVISED_PATIENTS,
+        )
+        found.append(Finding("small-validation-cohort", WARNING, cause))
+    return _gravest_first(found)
+
+
+def require_two_classes(classes: tuple[str, ...], **options: object) -> None:
+    """Refuse any of these options that was given, if there are more classes."""
+    for name, value in options.items():
+        if len(classes) > 2 and value not in (None, ()):
+            cause = message(
+                "{option} needs two classes, but the outcome has {count}. Name the labels that count as "
+                "cases with {--positive}, or leave out {option}.",
+                option=option_named(f"--{name}"),
+                count=len(classes),
+            )
+            raise InputError(Finding("needs-two-classes", STOP, cause, values=(name,)))
+
+
+def _smallest_class(dataset: Dataset) -> tuple[str, int]:
+    counts = class_patients(dataset)
+    return quoted(dataset.classes[counts.index(min(counts))]), min(counts)
+
+
+def _gravest_first(findings: list[Finding]) -> tuple[Finding, ...]:
+    return tuple(sorted(findings, key=lambda finding: finding.severity == NOTE))
+
+
+def _distinct(records: Iterable[TrainingRecord]) -> list[Finding]:
+    by_code: dict[str, Finding] = {}
+    for record in records:
+        for finding in record.findings:
+            by_code.setdefault(finding.code, finding)
+    return list(by_code.values())
