@@ -7,29 +7,42 @@ import numpy as np
 from swarmdx.engine.compiler import compiled, inlined
 from swarmdx.engine.distances import padded
 from swarmdx.engine.folds import Folds
-from swarmdx.engine.kernel import Geometry, Kernel, RowCache, add_rows
-from swarmdx.engine.simd import LANES, aligned, full_like, load, store, total
-from swarmdx.engine.smo import Problem, Round, new_round, solve
+from swarmdx.engine.kernel import ROWS_AT_ONCE, Geometry, Kernel, RowCache, add_rows
+from swarmdx.engine.simd import (
+    LANES,
+    aligned,
+    full_like,
+    lane_bits,
+    load,
+    lowest_bit,
+    magnitude,
+    store,
+    total,
+    where,
+)
+from swarmdx.engine.smo import Problem, solve
+from swarmdx.engine.steps import FAR, Round, new_round
 
 # Folds whose starting points are worked out together, in one pass over the kernel rows.
 _FOLDS_AT_ONCE = 10
 
 
-class Task(NamedTuple):
+class Workload(NamedTuple):
     """What all candidates have in common."""
 
     y: np.ndarray
     pairs: np.ndarray
-    weights: np.ndarray  # (folds, n): each row's bound when C = 1, and 0 where it is held out
+    weights: np.ndarray  # (folds, width): each row's bound when C = 1, and 0 where it is held out
     folds: Folds
     tolerance: float
+    signs_only: bool
     max_steps: int
 
 
 class Solutions(NamedTuple):
     """For each candidate, the solution of every fold and class pair."""
 
-    shares: np.ndarray  # (candidates, folds, pairs, n): each coefficient over its bound, signed
+    shares: np.ndarray  # (candidates, folds, pairs, width): each coefficient over its bound, signed
     intercepts: np.ndarray  # (candidates, folds, pairs)
     decisions: np.ndarray  # (candidates, test rows, pairs)
     steps: np.ndarray  # (candidates, folds, pairs)
@@ -40,7 +53,8 @@ class Scratch(NamedTuple):
 
     cache: RowCache
     work: Round
-    problem: np.ndarray  # (4, width): all of a `Problem` but f
+    problem: np.ndarray  # (5, width): all of a `Problem` but f
+    signs: np.ndarray  # 1 and -1 for the classes of the current pair, and 0 for the rest
     starts: np.ndarray  # (folds at once, rows in use) float32: the starting coefficients
     f: np.ndarray  # (folds at once, width)
     columns: np.ndarray
@@ -49,20 +63,23 @@ class Scratch(NamedTuple):
 def new_scratch(n: int, d: int, slots: int) -> Scratch:
     width = padded(n)
     values = aligned((slots, width), np.float32, zeroed=False)
-    cache = RowCache(values, np.empty(n, np.intp), np.empty(slots, np.intp), np.zeros(1, np.intp))
-    starts, f = (
-        np.empty((_FOLDS_AT_ONCE, width + LANES), np.float32),
-        aligned((_FOLDS_AT_ONCE, width), np.float64),
-    )
+    slot_of, row_in, group = (np.zeros(size, np.int32) for size in (n, slots, ROWS_AT_ONCE))
+    doubles = aligned((6 + _FOLDS_AT_ONCE, width), np.float64)
     return Scratch(
-        cache, new_round(width), aligned((4, width), np.float64), starts, f, np.empty(d, np.uint32)
+        cache=RowCache(values, slot_of, row_in, np.zeros(1, np.intp), group),
+        work=new_round(width),
+        problem=doubles[:5],
+        signs=doubles[5],
+        starts=np.empty((_FOLDS_AT_ONCE, width), np.float32),
+        f=doubles[6:],
+        columns=np.empty(d, np.uint32),
     )
 
 
 @compiled
 def solve_batch(
     geometry: Geometry,
-    task: Task,
+    workload: Workload,
     scratch: Scratch,
     batch: np.ndarray,
     C: np.ndarray,
@@ -79,66 +96,91 @@ def solve_batch(
         scratch.cache.slot_of[:] = -1
         scratch.cache.filled[0] = 0
         kernel = Kernel(geometry, scratch.cache, scratch.columns[:used], gamma[candidate])
-        for pair in range(len(task.pairs)):
-            for fold in range(len(task.weights)):
+        for pair in range(len(workload.pairs)):
+            first, second = workload.pairs[pair, 0], workload.pairs[pair, 1]
+            for row in range(len(workload.y)):
+                scratch.signs[row] = 1.0 * (workload.y[row] == second) - 1.0 * (workload.y[row] == first)
+            for fold in range(len(workload.weights)):
                 if fold % _FOLDS_AT_ONCE == 0:
-                    _fill_starting_f(kernel, task, scratch, out.shares[candidate], fold, pair, C[candidate])
-                arrays, shares = scratch.problem, out.shares[candidate, fold, pair]
-                problem = Problem(
-                    arrays[0], arrays[1], arrays[2], arrays[3], scratch.f[fold % _FOLDS_AT_ONCE]
+                    _fill_starting_f(
+                        kernel, workload, scratch, out.shares[candidate], fold, pair, C[candidate]
+                    )
+                arrays, f = scratch.problem, scratch.f[fold % _FOLDS_AT_ONCE]
+                problem = Problem(arrays[0], arrays[1], arrays[2], arrays[3], f, arrays[4])
+                shares = out.shares[candidate, fold, pair]
+                tests = workload.folds.test_rows[workload.folds.edges[fold] : workload.folds.edges[fold + 1]]
+                has_first, has_second = _pose(
+                    problem, scratch.signs, workload.weights[fold], C[candidate], shares
                 )
-                has_first, has_second = _pose(problem, task, fold, pair, C[candidate], shares)
+                for test in range(len(tests) * workload.signs_only):
+                    problem.watch_bar[tests[test]] = 0.0
                 if has_first and has_second:
-                    intercept, steps = solve(kernel, problem, scratch.work, task.tolerance, task.max_steps)
+                    intercept, steps = solve(
+                        kernel,
+                        problem,
+                        scratch.work,
+                        workload.tolerance,
+                        workload.signs_only,
+                        workload.max_steps,
+                    )
                 else:  # a class that is absent from the training rows loses every vote
                     intercept, steps = 1.0 * has_second - has_first, 0
                 out.intercepts[candidate, fold, pair], out.steps[candidate, fold, pair] = intercept, steps
-                for row in range(len(shares)):
-                    shares[row] = problem.coefficients[row] / (problem.high[row] - problem.low[row] + 1e-300)
-                for test in range(task.folds.edges[fold], task.folds.edges[fold + 1]):
-                    out.decisions[candidate, test, pair] = problem.f[task.folds.test_rows[test]] + intercept
+                for start in range(0, len(f), LANES):
+                    room = load(problem.high, start) - load(problem.low, start)
+                    store(shares, start, load(problem.coefficients, start) / (room + 1e-300))
+                decisions = out.decisions[candidate, workload.folds.edges[fold] :]
+                for test in range(len(tests)):
+                    decisions[test, pair] = f[tests[test]] + intercept
 
 
 @inlined
 def _fill_starting_f(
-    kernel: Kernel, task: Task, scratch: Scratch, shares: np.ndarray, first: int, pair: int, C: float
+    kernel: Kernel, workload: Workload, scratch: Scratch, shares: np.ndarray, first: int, pair: int, C: float
 ) -> None:
     """f for the next few folds, with every coefficient at the same share of its new bound."""
-    count, rows, used = min(len(task.weights) - first, _FOLDS_AT_ONCE), scratch.work.members, 0
-    for row in range(len(task.y)):
-        rows[used], needed = row, False
+    count, rows, used = min(len(workload.weights) - first, _FOLDS_AT_ONCE), scratch.work.members, 0
+    for start in range(0, shares.shape[2], LANES):
+        needed = 0
         for fold in range(count):
-            start = shares[first + fold, pair, row] * C * task.weights[first + fold, row]
-            scratch.starts[fold, used] = start
-            needed |= start != 0
-        used += needed
-    scratch.f[:count] = 0.0
+            needed |= lane_bits(magnitude(load(shares, (first + fold, pair, start))) > 0.0)
+            store(scratch.f, (fold, start), full_like(shares, 0.0))
+        while needed:
+            rows[used] = start + lowest_bit(needed)
+            used, needed = used + 1, needed & (needed - 1)
+    for fold in range(count):
+        starts, own_shares, weights = (
+            scratch.starts[fold],
+            shares[first + fold, pair],
+            workload.weights[first + fold],
+        )
+        for index in range(used):
+            starts[index] = own_shares[rows[index]] * C * weights[rows[index]]
     add_rows(kernel, rows[:used], scratch.starts[:count], scratch.f[:count])
 
 
 @inlined
 def _pose(
-    problem: Problem, task: Task, fold: int, pair: int, C: float, shares: np.ndarray
+    problem: Problem, signs: np.ndarray, weights: np.ndarray, C: float, shares: np.ndarray
 ) -> tuple[bool, bool]:
     """Set the signs, bounds and starting coefficients. Return whether each class has a training row."""
-    y, low, high, coefficients, f = problem
-    labels, weights, first, second = task.y, task.weights[fold], task.pairs[pair, 0], task.pairs[pair, 1]
-    for row in range(len(labels)):
-        y[row] = 1.0 if labels[row] == second else -1.0
-    for row in range(len(labels)):
-        bound = C * weights[row]
-        low[row], high[row] = -bound * (labels[row] == first), bound * (labels[row] == second)
-    for row in range(len(labels)):
-        coefficients[row] = shares[row] * (high[row] - low[row])
-    linear = quadratic = lows = highs = full_like(f, 0.0)
+    y, low, high, coefficients, f, watch_bar = problem
+    linear = quadratic = full_like(f, 0.0)
+    firsts = seconds = 0
     for start in range(0, len(f), LANES):
-        linear += load(y, start) * load(coefficients, start)
-        quadratic += load(f, start) * load(coefficients, start)
-        lows, highs = lows + load(low, start), highs + load(high, start)
+        bound = load(signs, start) * load(weights, start) * C
+        b = load(shares, start) * magnitude(bound)
+        store(y, start, where(magnitude(bound) > 0.0, load(signs, start), 0.0))
+        store(low, start, min(bound, 0.0))
+        store(high, start, max(bound, 0.0))
+        store(coefficients, start, b)
+        store(watch_bar, start, full_like(f, FAR))
+        linear, quadratic = linear + magnitude(b), quadratic + load(f, start) * b
+        firsts, seconds = firsts | lane_bits(bound < 0.0), seconds | lane_bits(bound > 0.0)
     # A start that overshoots badly is scaled back to its best multiple.
     if 2 * total(linear) < total(quadratic):
         scale = total(linear) / total(quadratic)
         for start in range(0, len(f), LANES):
             store(coefficients, start, load(coefficients, start) * scale)
             store(f, start, load(f, start) * scale)
-    return total(lows) < 0, total(highs) > 0
+    return firsts != 0, seconds != 0

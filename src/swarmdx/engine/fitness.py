@@ -51,6 +51,8 @@ FITNESSES: dict[str, Callable[[np.ndarray, np.ndarray, Folds], np.ndarray]] = {
     "roc_auc": auc,
     "neg_brier_score": negative_brier,
 }
+# These look at nothing but the signs of the pair scores.
+BY_SIGNS = ("accuracy", "balanced_accuracy")
 
 
 def _fold_means(values: np.ndarray, folds: Folds) -> np.ndarray:

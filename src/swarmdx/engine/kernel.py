@@ -2,16 +2,20 @@
 
 Rows hold exp(-gamma * distance) - 1. An SVM's coefficients sum to zero, so the shift changes no decision
 value, and single precision keeps all its digits when gamma is tiny. With gamma = 0 they hold -distance / 2,
-which is likewise the linear kernel in effect.
+which is likewise the linear kernel in effect. Every entry is below zero, if only just.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from swarmdx.engine.compiler import compiled, inlined
-from swarmdx.engine.distances import fill_distances
-from swarmdx.engine.simd import LANES, expm1, load, store, widen
+from swarmdx.engine.distances import BLOCK, fill_distances
+from swarmdx.engine.simd import LANES, exp2m1, full_like, load, store, widen
+
+# Rows summed in single precision before their sum is added in double. A cache must hold twice as many.
+ROWS_AT_ONCE = 16
+_JUST_BELOW_ZERO = -1e-24
 
 
 class Geometry(NamedTuple):
@@ -31,6 +35,7 @@ class RowCache(NamedTuple):
     slot_of: np.ndarray  # (n,), -1 where the row is absent
     row_in: np.ndarray  # (slots,), -1 where the slot is empty
     filled: np.ndarray  # (1,): rows computed so far
+    group: np.ndarray  # (ROWS_AT_ONCE,): the slots of the rows being summed
 
 
 class Kernel(NamedTuple):
@@ -47,11 +52,11 @@ def typical_entry(kernel: Kernel) -> float:
     return min(kernel.gamma * distance, 1.0) if kernel.gamma else distance / 2
 
 
-@inlined
+@compiled
 def compute_row(kernel: Kernel, row: int) -> int:
     """Put an absent kernel row in the cache and return its slot."""
     rows, points, distances, manhattan, _ = kernel.geometry
-    values, slot_of, row_in, filled = kernel.cache
+    values, slot_of, row_in, filled, _ = kernel.cache
     slot = filled[0] % len(row_in)
     if filled[0] >= len(row_in):
         slot_of[row_in[slot]] = -1
@@ -61,37 +66,44 @@ def compute_row(kernel: Kernel, row: int) -> int:
     if len(distances) == 0:
         fill_distances(values[slot : slot + 1], points, rows[row : row + 1], kernel.columns, manhattan)
         distances, source = values, slot
+    factor = -kernel.gamma / np.log(2) if kernel.gamma else -0.5
     for start in range(0, values.shape[1], LANES):
-        distance = load(distances, (source, start))
-        store(values, (slot, start), expm1(distance * -kernel.gamma) if kernel.gamma else distance * -0.5)
+        exponent = load(distances, (source, start)) * factor + _JUST_BELOW_ZERO
+        store(values, (slot, start), exp2m1(exponent) if kernel.gamma else exponent)
     return slot
 
 
 @compiled
 def add_rows(kernel: Kernel, rows: np.ndarray, weights: np.ndarray, sums: np.ndarray) -> None:
-    """sums += weights @ K[rows], in double precision. Each kernel row is read once for all the sums."""
-    values, slot_of = kernel.cache.values, kernel.cache.slot_of
-    # Six rows at a time stay in registers. A last, short group repeats a row with the weight 0.
-    for first in range(0, len(rows), 6):
-        group = rows[first : first + 6]
-        ready = False
-        while not ready:  # in a small cache, one of the group can push out another
-            ready = True
-            for row in group:
-                if slot_of[row] < 0:
-                    compute_row(kernel, np.intp(row))
-                    ready = False
-        weights[:, first + len(group) : first + 6] = 0.0
-        last = len(group) - 1
-        slots = (
-            slot_of[group[0]], slot_of[group[min(1, last)]], slot_of[group[min(2, last)]],
-            slot_of[group[min(3, last)]], slot_of[group[min(4, last)]], slot_of[group[last]],
-        )  # fmt: skip
-        for start in range(0, sums.shape[1], LANES):
-            a, b = load(values, (slots[0], start)), load(values, (slots[1], start))
-            c, d = load(values, (slots[2], start)), load(values, (slots[3], start))
-            e, f = load(values, (slots[4], start)), load(values, (slots[5], start))
+    """sums += weights @ K[rows], in double precision. Each kernel row is fetched once for all the sums."""
+    values, slot_of, slots = kernel.cache.values, kernel.cache.slot_of, kernel.cache.group
+    for first in range(0, len(rows), ROWS_AT_ONCE):
+        count, found = min(len(rows) - first, ROWS_AT_ONCE), 0
+        while found < count:
+            row = np.intp(rows[first + found])
+            if slot_of[row] >= 0:
+                slots[found] = slot_of[row]
+                found += 1
+            else:
+                slots[found] = compute_row(kernel, row)
+                # In a small cache, one of the group can push out another.
+                found = found + 1 if len(values) >= len(slot_of) else 0
+        for start in range(0, sums.shape[1], BLOCK):
             for which in range(len(sums)):
-                w = weights[which, first:]
-                part = a * w[0] + b * w[1] + c * w[2] + d * w[3] + e * w[4] + f * w[5]
-                store(sums, (which, start), load(sums, (which, start)) + widen(part))
+                a = b = c = d = full_like(values, 0.0)
+                group_weights = weights[which, first:]
+                for member in range(count):
+                    slot, weight = slots[member], group_weights[member]
+                    a += load(values, (slot, start)) * weight
+                    b += load(values, (slot, start + LANES)) * weight
+                    c += load(values, (slot, start + 2 * LANES)) * weight
+                    d += load(values, (slot, start + 3 * LANES)) * weight
+                _add(sums[which], start, a)
+                _add(sums[which], start + LANES, b)
+                _add(sums[which], start + 2 * LANES, c)
+                _add(sums[which], start + 3 * LANES, d)
+
+
+@inlined
+def _add(sums: np.ndarray, start: int, part: Any) -> None:
+    store(sums, start, load(sums, start) + widen(part))

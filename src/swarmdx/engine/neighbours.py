@@ -10,7 +10,7 @@ import numpy as np
 from swarmdx.engine.compiler import compiled, inlined
 from swarmdx.engine.distances import BLOCK, all_columns, fill_distances, pack, single_precision
 from swarmdx.engine.folds import Folds
-from swarmdx.engine.simd import LANES, aligned, any_lane, full_like, load, store, where
+from swarmdx.engine.simd import LANES, aligned, full_like, lane_bits, load, store, where
 from swarmdx.engine.threads import share_out
 
 # Training rows taken at once: their distances to one block of test rows stay in the fastest cache.
@@ -108,7 +108,7 @@ def _vote(
                     limit, count = load(nearest, (k - 1, lane)), 0
                     for row in range(len(chunk)):
                         hits[count] = row
-                        count += any_lane(load(distances, (row, lane)) < limit)
+                        count += lane_bits(load(distances, (row, lane)) < limit) != 0
                     _insert(scratch, labels[first:], lane, count)
             for rank in range(min(k, len(train))):
                 for test in range(tests):

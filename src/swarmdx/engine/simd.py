@@ -21,8 +21,10 @@ intrinsic: Callable[[Any], Any] = extending.intrinsic
 
 LANES = 16
 TAG_LIMIT = 4096
+BARRED = -(2**31)
 _FLAGS = ("nnan", "nsz", "contract")
 _INT32 = ir.IntType(32)
+_INT32S = ir.VectorType(_INT32, LANES)
 
 
 class Vector(types.Type):
@@ -62,7 +64,7 @@ def _call(builder: Any, name: str, *values: Any, result: Any = None) -> Any:
     signature = ir.FunctionType(result or vector, [value.type for value in values])
     full_name = f"llvm.{name}.v{LANES}{vector.element.intrinsic_name}"
     function = cgutils.get_or_insert_function(builder.module, signature, full_name)
-    return builder.call(function, values, fastmath=_FLAGS)
+    return builder.call(function, values, fastmath=() if vector == _INT32S else _FLAGS)
 
 
 def _define(function: Any, emit: Callable[..., Any], result: Vector | None = None) -> None:
@@ -90,7 +92,7 @@ for _plain, _in_place, _name in (
         _define(_function, lambda builder, a, b, name=_name: getattr(builder, name)(a, b, flags=_FLAGS))
 _define(operator.gt, lambda builder, a, b: builder.fcmp_ordered(">", a, b), _MASK)
 _define(operator.lt, lambda builder, a, b: builder.fcmp_ordered("<", a, b), _MASK)
-_define(max, lambda builder, a, b: _call(builder, "maxnum", a, b))
+_define(max, lambda builder, a, b: _call(builder, "smax" if a.type == _INT32S else "maxnum", a, b))
 _define(min, lambda builder, a, b: _call(builder, "minnum", a, b))
 
 
@@ -145,12 +147,23 @@ def where(_typing: Any, mask: Any, if_true: Any, if_false: Any) -> Any:
 
 
 @intrinsic
-def any_lane(_typing: Any, mask: Any) -> Any:
-    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        bits = builder.bitcast(values[0], ir.IntType(LANES))
-        return builder.icmp_unsigned("!=", bits, bits.type(0))
+def lane_bits(_typing: Any, mask: Any) -> Any:
+    """A bit for each lane, set where `mask` holds."""
 
-    return types.boolean(mask), emit
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return builder.zext(builder.bitcast(values[0], ir.IntType(LANES)), ir.IntType(64))
+
+    return types.int64(mask), emit
+
+
+@intrinsic
+def narrow(_typing: Any, vector: Any) -> Any:
+    """Double precision to single."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.fptrunc(values[0], context.get_value_type(signature.return_type))
+
+    return Vector(types.float32)(vector), emit
 
 
 @intrinsic
@@ -171,7 +184,8 @@ def magnitude(_typing: Any, vector: Any) -> Any:
 @intrinsic
 def largest(_typing: Any, vector: Any) -> Any:
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        return _call(builder, "vector.reduce.fmax", values[0], result=values[0].type.element)
+        name = "smax" if values[0].type == _INT32S else "fmax"
+        return _call(builder, f"vector.reduce.{name}", values[0], result=values[0].type.element)
 
     return vector.dtype(vector), emit
 
@@ -191,31 +205,29 @@ def total(_typing: Any, vector: Any) -> Any:
 
 
 @intrinsic
-def tag(_typing: Any, vector: Any, start: Any) -> Any:
-    """Write start + lane into the low bits of float32 values, so that a maximum carries its position.
+def tagged(_typing: Any, vector: Any, tags: Any) -> Any:
+    """float32 values as integers that carry `tags`, so that a maximum tells where it came from.
 
-    Values that differ by under 1 part in 2,000 may swap order.
+    A tag is a position below `TAG_LIMIT`, plus `BARRED` for a lane that must lose. The result is negative for
+    those and for negative values. Positive values keep their order, unless they differ by under 1 in 2,000.
     """
 
-    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        integers = ir.VectorType(_INT32, LANES)
-        starts = _as_vector(context, builder, values[1], start, Vector(types.int32))
-        high = builder.and_(builder.bitcast(values[0], integers), integers([-TAG_LIMIT] * LANES))
-        positions = builder.or_(starts, integers(list(range(LANES))))
-        return builder.bitcast(builder.or_(high, positions), values[0].type)
+    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        high = builder.and_(builder.bitcast(values[0], _INT32S), _INT32S([-TAG_LIMIT] * LANES))
+        return builder.or_(high, values[1])
 
-    return vector(vector, start), emit
+    return tags(vector, tags), emit
 
 
 @intrinsic
-def position(_typing: Any, tagged: Any) -> Any:
-    """The position that `tag` wrote into a value."""
+def rough_inverse_root(_typing: Any, negative: Any) -> Any:
+    """1 / sqrt(-x) to within 4%, for float32 values below zero: halving the bits halves the exponent."""
 
     def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        low = builder.and_(builder.bitcast(values[0], _INT32), _INT32(TAG_LIMIT - 1))
-        return builder.zext(low, ir.IntType(64))
+        half = builder.lshr(builder.bitcast(values[0], _INT32S), _INT32S([1] * LANES))
+        return builder.bitcast(builder.sub(_INT32S([0x9F37642F - 2**32] * LANES), half), values[0].type)
 
-    return types.int64(tagged), emit
+    return negative(negative), emit
 
 
 @intrinsic
@@ -224,35 +236,41 @@ def lowest_bit(_typing: Any, word: Any) -> Any:
     return types.int64(word), lambda _c, builder, _s, values: builder.cttz(values[0], ir.IntType(1)(1))
 
 
-@intrinsic
-def expm1(_typing: Any, vector: Any) -> Any:
-    """exp(x) - 1 for x <= 0, to a relative error of 2e-8 before rounding.
+def _exponential(scale: float) -> Any:
+    """The function 2^(scale * x) - 1 for x <= 0, to a relative error of 2e-8 before rounding.
 
-    With x = k ln 2 + r, this is 2^k (exp(r) - 1) + (2^k - 1), and a short series gives exp(r) - 1.
+    With scale * x = k + r, this is 2^k (2^r - 1) + (2^k - 1), and a short polynomial gives (2^r - 1) / r.
     """
-    bits, precision = vector.dtype.bitwidth, np.finfo(vector.dtype.name)
 
-    def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        def constant(value: float) -> Any:
-            return _as_vector(context, builder, ir.DoubleType()(value), types.float64, vector)
+    def function(_typing: Any, vector: Any) -> Any:
+        bits, precision = vector.dtype.bitwidth, np.finfo(vector.dtype.name)
+        nodes = np.cos(np.pi * (np.arange(6) + 0.5) / 6) / 2  # Chebyshev's, on [-1/2, 1/2]
+        coefficients = np.linalg.solve(np.vander(nodes), np.expm1(nodes * np.log(2)) / nodes).tolist()
 
-        def multiply_add(a: Any, b: Any, c: Any) -> Any:
-            return _call(builder, "fmuladd", a, b, c)
+        def emit(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+            def constant(value: float) -> Any:
+                return _as_vector(context, builder, ir.DoubleType()(value), types.float64, vector)
 
-        x = _call(builder, "maxnum", values[0], constant(-60.0))
-        # Adding this constant rounds k to a whole number and leaves 2^k's exponent in the low bits.
-        rounder = constant(1.5 * 2.0**precision.nmant + precision.maxexp - 1)
-        shifted = multiply_add(x, constant(1 / np.log(2)), rounder)
-        r = multiply_add(builder.fsub(shifted, rounder), constant(-np.log(2)), x)
-        integers = ir.VectorType(ir.IntType(bits), LANES)
-        exponent = builder.shl(builder.bitcast(shifted, integers), integers([precision.nmant] * LANES))
-        power = builder.bitcast(exponent, x.type)
-        series = constant(1 / 5040)
-        for factorial in (720, 120, 24, 6, 2, 1):
-            series = multiply_add(series, r, constant(1 / factorial))
-        return multiply_add(power, builder.fmul(series, r), builder.fsub(power, constant(1.0)))
+            x = _call(builder, "maxnum", builder.fmul(values[0], constant(scale)), constant(-86.0))
+            # Adding this constant rounds k to a whole number and leaves 2^k's exponent in the low bits.
+            rounder = constant(1.5 * 2.0**precision.nmant + precision.maxexp - 1)
+            shifted = builder.fadd(x, rounder)
+            r = builder.fsub(x, builder.fsub(shifted, rounder))
+            integers = ir.VectorType(ir.IntType(bits), LANES)
+            exponent = builder.shl(builder.bitcast(shifted, integers), integers([precision.nmant] * LANES))
+            power = builder.bitcast(exponent, x.type)
+            series = constant(coefficients[0])
+            for coefficient in coefficients[1:]:
+                series = _call(builder, "fmuladd", series, r, constant(coefficient))
+            less_one = builder.fsub(power, constant(1.0))
+            return _call(builder, "fmuladd", builder.fmul(power, r), series, less_one)
 
-    return vector(vector), emit
+        return vector(vector), emit
+
+    return intrinsic(function)
+
+
+exp2m1, expm1 = _exponential(1.0), _exponential(1 / np.log(2))
 
 
 def aligned(shape: tuple[int, ...], dtype: type, *, zeroed: bool = True) -> np.ndarray:

@@ -5,47 +5,45 @@ With coefficients b_i = y_i * alpha_i and f = K b:
     maximise  sum(y * b) - b'Kb / 2   subject to  sum(b) = 0  and  low <= b <= high
 
 The gradient is g = y - f. At the optimum, no row that can rise has a larger g than a row that can
-fall. Pairs are chosen by second-order gain (Fan, Chen and Lin 2005).
+fall.
 
-A held-out row has low = high = 0. It is never chosen, yet f there gives its decision value for free.
+A held-out row has low = high = y = 0. It is never chosen, yet f there gives its decision value for free.
 
 Work goes in rounds. Each takes the rows that could still move, steps on them in single precision, then brings
 f up to date for all rows in double precision. So rounding never builds up, and the last check is exact.
+
+Where only the held-out rows' signs are wanted, as for accuracy, the solver watches those rows, and stops as
+soon as the gap is too small to carry one across the boundary.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from swarmdx.engine.compiler import compiled, inlined
-from swarmdx.engine.kernel import Kernel, add_rows, compute_row, typical_entry
+from swarmdx.engine.compiler import inlined
+from swarmdx.engine.kernel import Kernel, add_rows, typical_entry
 from swarmdx.engine.simd import (
+    BARRED,
     LANES,
     TAG_LIMIT,
-    aligned,
     full_like,
+    lane_bits,
     largest,
     load,
-    position,
+    lowest_bit,
+    magnitude,
+    narrow,
     store,
-    tag,
     total,
     where,
+    widen,
 )
+from swarmdx.engine.steps import FAR, GATHER_LIMIT, Round, settling_gap, take_steps
 
-# The most rows that a round gathers into a dense problem of their own.
-GATHER_LIMIT = 1024
 # Up to this many rows a round may step on the cached kernel rows themselves, so the cache must hold them all.
 DIRECT_LIMIT = TAG_LIMIT
 # Up to this many rows, gathering never pays.
-_SMALL = 128
-_FLAT = 1e-12
-# Added to zeros before they are tagged: a tagged zero would be subnormal, and slow.
-_TINY = 1e-35
-# Stands in for infinity.
-FAR = 1e18
-# Stepping a little past each pair's optimum damps zigzags, and saves about an eighth of the steps.
-_OVERSHOOT = 1.25
+_SMALL = 600
 
 
 class Problem(NamedTuple):
@@ -56,82 +54,84 @@ class Problem(NamedTuple):
     high: np.ndarray
     coefficients: np.ndarray
     f: np.ndarray
-
-
-class Round(NamedTuple):
-    """The rows of one round, side by side."""
-
-    members: np.ndarray  # their rows in the problem
-    coefficients: np.ndarray
-    gradient: np.ndarray  # float32, less the current intercept
-    rise_bar: np.ndarray  # float32: about 0 where the coefficient can rise, else -FAR
-    fall_bar: np.ndarray  # float32: 0 where it can fall, else FAR
-    gathered: np.ndarray  # flat float32 room for the kernel among the members
-    slot_of: np.ndarray  # where each member's gathered row is, or -1
-    changes: np.ndarray  # (1, members) float32
-
-
-def new_round(width: int) -> Round:
-    """Scratch arrays for one thread."""
-    gradient, rise_bar, fall_bar = aligned((3, width), np.float32)
-    changes = np.zeros((1, width + LANES), np.float32)
-    gathered = aligned((min(width, GATHER_LIMIT) ** 2,), np.float32, zeroed=False)
-    members, slot_of = np.zeros(width, np.uint32), np.zeros(width, np.int32)
-    return Round(members, np.zeros(width), gradient, rise_bar, fall_bar, gathered, slot_of, changes)
+    watch_bar: np.ndarray  # 0 for a row whose sign is wanted, else FAR
 
 
 @inlined
 def solve(
-    kernel: Kernel, problem: Problem, work: Round, tolerance: float, max_steps: int
+    kernel: Kernel, problem: Problem, work: Round, tolerance: float, signs_only: bool, max_steps: int
 ) -> tuple[float, int]:
     """Optimise from the problem's coefficients, in place. Return the intercept and the number of steps."""
     n = len(kernel.cache.slot_of)
-    steps = 0
+    steps, goal = 0, tolerance
     while True:
-        top, bottom, spread, widest = _extremes(problem)
-        gap = top - bottom
-        # With a tiny C or gamma all decision values are tiny, and the tolerance must shrink with them.
-        # They can also cancel to nothing, so it goes no lower than what one coefficient is worth.
-        goal = tolerance * min(max(spread, widest * typical_entry(kernel), 1e-9), 1.0)
-        if gap < goal or steps >= max_steps:
+        top, bottom = _extremes(problem)
+        gap, middle = top - bottom, (top + bottom) / 2
+        if gap < tolerance:
+            goal = tolerance * _scale(kernel, problem)
+        settled = signs_only and gap < settling_gap(problem.f, problem.watch_bar, -middle)
+        if gap < goal or settled or steps >= max_steps:
             return _intercept(problem, top, bottom), steps
-        count = _choose_members(problem, work, top, bottom)
-        crowded = n > _SMALL and count > min(0.4 * n, GATHER_LIMIT)
-        direct = n <= _SMALL or (crowded and n <= DIRECT_LIMIT)
+        room = min(2 * n // 5, GATHER_LIMIT)
+        count = (
+            n
+            if n <= _SMALL
+            else _choose_members(problem, work, top, bottom, room if n <= DIRECT_LIMIT else n)
+        )
+        direct = count > room and n <= DIRECT_LIMIT
+        # A crowded round only narrows the gap, so that the next can choose fewer and better rows.
+        stop = max(0.9 * goal, (0.15 if count > room and n > _SMALL else 1e-4) * min(gap, 2.0))
+        watching = signs_only and (direct or count <= GATHER_LIMIT)
         if direct:
             count = n
-            for row in range(n):
-                work.members[row] = row
-        elif count > GATHER_LIMIT:
-            count = _keep_worst(problem, work, count, top, bottom)
-        _load_round(problem, work, count, (top + bottom) / 2)
-        # A crowded round only narrows the gap, so that the next can choose fewer and better rows.
-        stop = max(0.9 * goal, (0.1 if crowded else 1e-4) * min(gap, 2.0))
-        steps += _step(kernel, problem, work, count, direct, stop, min(max_steps - steps, 50 * count))
-        _finish_round(kernel, problem, work, count)
+            _load_all(problem, work, middle)
+        else:
+            if count > GATHER_LIMIT:
+                count = _keep_worst(problem, work, count, top, bottom)
+            _load_members(problem, work, count, middle)
+        budget = min(max_steps - steps, 50 * count)
+        taken = take_steps(
+            kernel, problem.low, problem.high, work, count, direct, gap, stop, watching, budget
+        )
+        steps += taken
+        if direct and signs_only and goal == tolerance and taken < min(budget, 10 * n):
+            _adopt_all(problem, work, middle)
+        else:
+            _finish_round(kernel, problem, work, count)
 
 
 @inlined
-def _extremes(problem: Problem) -> tuple[float, float, float, float]:
-    """The top gradient that can rise, the lowest that can fall, f's range in training, the widest bound."""
-    y, low, high, coefficients, f = problem
-    top = bottom = f_top = f_bottom = widest = full_like(f, -FAR)
+def _extremes(problem: Problem) -> tuple[float, float]:
+    """The top gradient that can rise, and the lowest that can fall."""
+    y, low, high, coefficients, f, _ = problem
+    top, bottom = full_like(f, -FAR), full_like(f, FAR)
     for start in range(0, len(f), LANES):
-        value, b = load(f, start), load(coefficients, start)
-        floor, ceiling = load(low, start), load(high, start)
-        gradient = load(y, start) - value
-        top = max(top, where(b < ceiling, gradient, -FAR))
-        bottom = max(bottom, where(b > floor, 0.0 - gradient, -FAR))
-        f_top = max(f_top, where(floor < ceiling, value, -FAR))
-        f_bottom = max(f_bottom, where(floor < ceiling, 0.0 - value, -FAR))
-        widest = max(widest, ceiling - floor)
-    return largest(top), -largest(bottom), largest(f_top) + largest(f_bottom), largest(widest)
+        gradient, b = load(y, start) - load(f, start), load(coefficients, start)
+        top = max(top, where(b < load(high, start), gradient, -FAR))
+        bottom = min(bottom, where(b > load(low, start), gradient, FAR))
+    return largest(top), -largest(0.0 - bottom)
+
+
+@inlined
+def _scale(kernel: Kernel, problem: Problem) -> float:
+    """What the tolerance is multiplied by. With a tiny C or gamma all decision values are tiny.
+
+    They can also cancel to nothing, so it goes no lower than what one coefficient is worth.
+    """
+    _, low, high, _, f, _ = problem
+    highest = lowest = widest = full_like(f, -FAR)
+    for start in range(0, len(f), LANES):
+        value, room = load(f, start), load(high, start) - load(low, start)
+        highest = max(highest, where(room > 0.0, value, -FAR))
+        lowest = max(lowest, where(room > 0.0, 0.0 - value, -FAR))
+        widest = max(widest, room)
+    return min(max(largest(highest) + largest(lowest), largest(widest) * typical_entry(kernel), 1e-9), 1.0)
 
 
 @inlined
 def _intercept(problem: Problem, top: float, bottom: float) -> float:
     """The mean gradient of the free rows or, with none, the middle of the feasible range."""
-    y, low, high, coefficients, f = problem
+    y, low, high, coefficients, f, _ = problem
     sums = counts = zero = full_like(f, 0.0)
     for start in range(0, len(f), LANES):
         b = load(coefficients, start)
@@ -142,22 +142,32 @@ def _intercept(problem: Problem, top: float, bottom: float) -> float:
 
 
 @inlined
-def _choose_members(problem: Problem, work: Round, top: float, bottom: float) -> int:
-    """List the rows that belong to some violating pair."""
-    y, low, high, coefficients, f = problem
+def _choose_members(problem: Problem, work: Round, top: float, bottom: float, enough: int) -> int:
+    """List the rows of some violating pair, and the watched ones near the boundary. Stop past `enough`."""
+    y, low, high, coefficients, f, watch_bar = problem
     count = 0
-    for row in range(len(f)):
-        gradient, b = y[row] - f[row], coefficients[row]
-        work.members[count] = row
-        count += ((b < high[row]) & (gradient >= bottom)) | ((b > low[row]) & (gradient <= top))
+    for start in range(0, len(f), LANES):
+        gradient, b = load(y, start) - load(f, start), load(coefficients, start)
+        chosen = (
+            lane_bits(b < load(high, start)) & ~lane_bits(gradient < bottom)
+            | lane_bits(b > load(low, start)) & ~lane_bits(gradient > top)
+            | lane_bits(
+                magnitude(gradient - (top + bottom) / 2) + load(watch_bar, start) < (top - bottom) / 2
+            )
+        )
+        while chosen:
+            work.members[count] = start + lowest_bit(chosen)
+            count, chosen = count + 1, chosen & (chosen - 1)
+        if count > enough:
+            break
     return count
 
 
 @inlined
 def _keep_worst(problem: Problem, work: Round, count: int, top: float, bottom: float) -> int:
     """Cut the members down to those that most want to rise and those that most want to fall."""
-    y, low, high, coefficients, f = problem
-    members, rise, fall = work.members, work.rise_bar, work.fall_bar
+    y, low, high, coefficients, f, _ = problem
+    members, rise, fall = work.members, work.gradient, work.watch_bar
     for member in range(count):
         row = members[member]
         rise[member] = y[row] - f[row] - bottom if coefficients[row] < high[row] else -FAR
@@ -191,88 +201,41 @@ def _cut_off(urges: np.ndarray, gap: float) -> tuple[tuple[float, float], int]:
 
 
 @inlined
-def _load_round(problem: Problem, work: Round, count: int, intercept: float) -> None:
-    y, low, high, coefficients, f = problem
+def _load_members(problem: Problem, work: Round, count: int, intercept: float) -> None:
+    y, low, high, coefficients, f, watch_bar = problem
     for member in range(count):
         row = work.members[member]
         work.coefficients[member] = coefficients[row]
         work.gradient[member] = y[row] - f[row] - intercept
-        work.rise_bar[member] = _TINY if coefficients[row] < high[row] else -FAR
-        work.fall_bar[member] = 0.0 if coefficients[row] > low[row] else FAR
-        work.slot_of[member] = -1
+        work.rise_tags[member] = member + BARRED * (coefficients[row] >= high[row])
+        work.fall_tags[member] = member + BARRED * (coefficients[row] <= low[row])
+        work.watch_bar[member], work.slot_of[member] = watch_bar[row], -1
     for member in range(count, count + -count % LANES):
-        work.gradient[member], work.rise_bar[member], work.fall_bar[member] = 0.0, -FAR, FAR
+        work.gradient[member], work.watch_bar[member] = 0.0, FAR
+        work.rise_tags[member] = work.fall_tags[member] = BARRED
 
 
 @inlined
-def _fetch(kernel: Kernel, work: Round, count: int, direct: bool, member: int, rows: np.ndarray) -> int:
-    """Make a member's kernel row available in `rows`, and return where."""
-    row = np.intp(work.members[member])
-    slot = kernel.cache.slot_of[row]
-    if slot < 0:
-        slot = compute_row(kernel, row)
-    if not direct:
-        values, members = kernel.cache.values, work.members
-        for other in range(count):
-            rows[member, other] = values[slot, members[other]]
-        for other in range(count, rows.shape[1]):
-            rows[member, other] = 0.0
-        slot = member
-    work.slot_of[member] = slot
-    return slot
+def _load_all(problem: Problem, work: Round, intercept: float) -> None:
+    y, low, high, coefficients, f, watch_bar = problem
+    for row in range(len(f)):
+        work.members[row] = row
+    for start in range(0, len(f), LANES):
+        b, free, barred = load(coefficients, start), load(work.tags, (0, start)), load(work.tags, (1, start))
+        store(work.coefficients, start, b)
+        store(work.gradient, start, narrow(load(y, start) - load(f, start) - intercept))
+        store(work.rise_tags, start, where(b < load(high, start), free, barred))
+        store(work.fall_tags, start, where(b > load(low, start), free, barred))
+        store(work.watch_bar, start, narrow(load(watch_bar, start)))
 
 
-@compiled
-def _step(
-    kernel: Kernel, problem: Problem, work: Round, count: int, direct: bool, stop: float, max_steps: int
-) -> int:
-    """Step on pairs of members until their gap is under `stop`. Return the number of steps."""
-    members, coefficients, gradient, rise_bar, fall_bar, gathered, slot_of, _ = work
-    low, high = problem.low, problem.high
-    width = count + -count % LANES
-    rows = kernel.cache.values if direct else gathered[: width * width].reshape((width, width))
-    zero = full_like(gradient, 0.0)
-    slot_i = slot_j = -1
-    change = 0.0
-    for steps in range(max_steps):
-        # Apply the previous step, and find the row that most wants to rise.
-        best = zero - FAR
-        for start in range(0, width, LANES):
-            g = load(gradient, start)
-            if slot_i >= 0:
-                g -= (load(rows, (slot_i, start)) - load(rows, (slot_j, start))) * change
-                store(gradient, start, g)
-            best = max(best, tag(g + load(rise_bar, start), start))
-        i = position(largest(best))
-        top = gradient[i] + rise_bar[i]
-        slot_i = slot_of[i] if slot_of[i] >= 0 else _fetch(kernel, work, count, direct, i, rows)
-
-        # Its partner gains most: difference^2 / curvature.
-        best = gaps = zero
-        for start in range(0, width, LANES):
-            difference = max(top - load(gradient, start) - load(fall_bar, start), 0.0)
-            gain = difference * difference / (_FLAT - load(rows, (slot_i, start)))
-            best, gaps = max(best, tag(gain + _TINY, start)), max(gaps, difference)
-        if largest(gaps) < stop:
-            return max(steps, 1)
-        j = position(largest(best))
-        slot_j = slot_of[j] if slot_of[j] >= 0 else _fetch(kernel, work, count, direct, j, rows)
-
-        low_i, high_i, low_j, high_j = low[members[i]], high[members[i]], low[members[j]], high[members[j]]
-        room_i, room_j = high_i - coefficients[i], coefficients[j] - low_j
-        change = min(_OVERSHOOT * (top - gradient[j]) / (2 * (_FLAT - rows[slot_i, j])), room_i, room_j)
-        # Land exactly on a bound: a row that rounding leaves just free would fix the intercept.
-        full_i, full_j = (
-            room_i - change <= _FLAT * (high_i - low_i),
-            room_j - change <= _FLAT * (high_j - low_j),
-        )
-        coefficients[i] = high_i if full_i else coefficients[i] + change
-        coefficients[j] = low_j if full_j else coefficients[j] - change
-        # Bars seldom change late on, and storing one would stall the next vector load.
-        if full_i or full_j or fall_bar[i] or rise_bar[j] < 0:
-            rise_bar[i], fall_bar[i] = -FAR if full_i else _TINY, 0.0
-            rise_bar[j], fall_bar[j] = _TINY, FAR if full_j else 0.0
-    return max_steps
+@inlined
+def _adopt_all(problem: Problem, work: Round, intercept: float) -> None:
+    """Take f from a direct round's own gradient. After few steps, its rounding is too small to matter."""
+    y, _, _, coefficients, f, _ = problem
+    for start in range(0, len(f), LANES):
+        store(coefficients, start, load(work.coefficients, start))
+        store(f, start, load(y, start) - intercept - widen(load(work.gradient, start)))
 
 
 @inlined

@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 
-from swarmdx.engine.batches import Scratch, Solutions, Task, new_scratch, solve_batch
+from swarmdx.engine.batches import Scratch, Solutions, Workload, new_scratch, solve_batch
 from swarmdx.engine.distances import all_columns, fill_distances, pack, padded, single_precision
 from swarmdx.engine.folds import Folds, whole
-from swarmdx.engine.kernel import Geometry
+from swarmdx.engine.kernel import ROWS_AT_ONCE, Geometry
 from swarmdx.engine.machines import SupportVectorMachine
 from swarmdx.engine.pairs import class_pairs
 from swarmdx.engine.simd import aligned
@@ -19,6 +19,8 @@ TOLERANCE = 1e-3
 MAX_STEPS = 2_000_000
 MEMORY_MB = 1024
 _REMEMBERED_MB = 64
+# Solutions are alike where gamma is alike, and so is C times gamma, which alone matters when gamma is small.
+_NEARNESS = np.array([[1.0, 0.0], [1.0, 2.0]])
 
 
 class CrossValidatedSVM:
@@ -53,7 +55,9 @@ class CrossValidatedSVM:
 
         rows_in_budget = int(memory_mb * 2**20) // (4 * width)
         kept = n if share_distances and n <= rows_in_budget // 2 else 0
-        self._slots = n if n <= DIRECT_LIMIT else min(n, max((rows_in_budget - kept) // threads, 16))
+        self._slots = (
+            n if n <= DIRECT_LIMIT else min(n, max((rows_in_budget - kept) // threads, 2 * ROWS_AT_ONCE))
+        )
         rows = single_precision(X)
         points, distances = pack(rows, np.float32), aligned((kept, width), np.float32, zeroed=False)
         fill_distances(distances, points, rows[:kept], all_columns(X), manhattan)
@@ -71,31 +75,47 @@ class CrossValidatedSVM:
 
     def _use(self, folds: Folds) -> None:
         self.folds, self.capped = folds, False
-        self._weights = folds.counts * _class_weights(self.y, folds, self._class_weight)
+        self._weights = aligned((len(folds.counts), padded(len(self.y))), np.float64)
+        self._weights[:, : len(self.y)] = folds.counts * _class_weights(self.y, folds, self._class_weight)
+        fold_of_test = np.repeat(np.arange(len(folds.counts)), np.diff(folds.edges))
+        self._tests_are_held_out = not folds.counts[fold_of_test, folds.test_rows].any()
         self._solved_at = np.empty((0, 2))
         self._solved: list[np.ndarray] = []
 
-    def solve(self, C: np.ndarray, gamma: np.ndarray, masks: np.ndarray | None = None) -> Solutions:
-        """Solve a batch. `masks` picks each candidate's columns, and needs `share_distances=False`."""
+    def solve(
+        self, C: np.ndarray, gamma: np.ndarray, masks: np.ndarray | None = None, *, signs_only: bool = False
+    ) -> Solutions:
+        """Solve a batch. `masks` picks each candidate's columns, and needs `share_distances=False`.
+
+        With `signs_only`, decision values are worked out only as far as their signs need.
+        """
         C, gamma = np.ascontiguousarray(C, dtype=np.float64), np.ascontiguousarray(gamma, dtype=np.float64)
         if masks is None:
             masks = np.ones((len(C), self._geometry.rows.shape[1]), dtype=np.bool_)
         masks = np.ascontiguousarray(masks)
         shape = (len(C), len(self._weights), len(self._pairs))
         decisions = np.empty((len(C), len(self.folds.test_rows), len(self._pairs)))
-        out = Solutions(np.zeros((*shape, len(self.y))), np.empty(shape), decisions, np.zeros(shape, np.intp))
-        places = np.log(np.column_stack([C, gamma]) + 1e-300)
+        out = Solutions(
+            aligned((*shape, self._weights.shape[1]), np.float64),
+            np.empty(shape),
+            decisions,
+            np.zeros(shape, np.intp),
+        )
+        places = np.log(np.column_stack([C, gamma]) + 1e-300) @ _NEARNESS
         if self._solved:
             nearest = np.abs(places[:, None] - self._solved_at).sum(axis=2).argmin(axis=1)
             for candidate, index in enumerate(nearest.tolist()):
                 out.shares[candidate] = self._solved[index]
 
-        task = Task(self.y, self._pairs, self._weights, self.folds, self._tolerance, self.max_steps)
+        signs_only = signs_only and self._tests_are_held_out
+        workload = Workload(
+            self.y, self._pairs, self._weights, self.folds, self._tolerance, signs_only, self.max_steps
+        )
 
         def work(thread: int, batch: np.ndarray) -> None:
             if thread not in self._scratch:
                 self._scratch[thread] = new_scratch(len(self.y), masks.shape[1], self._slots)
-            solve_batch(self._geometry, task, self._scratch[thread], batch, C, gamma, masks, out)
+            solve_batch(self._geometry, workload, self._scratch[thread], batch, C, gamma, masks, out)
 
         share_out(work, len(C), self._threads)
         self.capped |= bool(out.steps.max() >= self.max_steps)
@@ -106,7 +126,7 @@ class CrossValidatedSVM:
 
     def coefficients(self, solutions: Solutions, candidate: int, fold: int, C: float) -> np.ndarray:
         """The signed dual coefficients (pairs, n) of one candidate in one fold."""
-        return solutions.shares[candidate, fold] * (C * self._weights[fold])
+        return (solutions.shares[candidate, fold] * (C * self._weights[fold]))[:, : len(self.y)]
 
     def machine(
         self, X: np.ndarray, solutions: Solutions, candidate: int, fold: int, C: float, gamma: float

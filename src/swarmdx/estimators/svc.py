@@ -10,7 +10,7 @@ from sklearn.metrics import check_scoring
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from swarmdx.engine.fitness import FITNESSES
+from swarmdx.engine.fitness import BY_SIGNS, FITNESSES
 from swarmdx.engine.folds import Folds, whole
 from swarmdx.engine.machines import SupportVectorMachine
 from swarmdx.engine.pairs import class_totals, pair_probabilities, winners
@@ -135,10 +135,11 @@ class SwarmSVC(ClassifierMixin, BaseEstimator):
         space = SVMSpace(X, self.C_range, self.gamma_range, self.log_scale, self._manhattan, features)
         _, folds = resolve_cv(self.cv, X, y, groups)
         engine = self._engine(X, y, folds, share_distances=features is None)
-        fitness = FITNESSES.get(self.scoring or "accuracy")
+        scoring = self.scoring or "accuracy"
+        fitness = FITNESSES.get(scoring)
 
         def score(candidates: np.ndarray) -> np.ndarray:
-            solutions = engine.solve(*unpack(candidates))
+            solutions = engine.solve(*unpack(candidates), signs_only=scoring in BY_SIGNS)
             if fitness:
                 return fitness(solutions.decisions, y, folds)
             return self._ask_scorer(X, engine, candidates, solutions)
