@@ -17,10 +17,15 @@ def examples(page):
 
 
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
-def test_examples_run(page, tmp_path, monkeypatch):
+def test_examples_run(page, tmp_path, monkeypatch, request):
+    if "papers.datasets" in page.read_text() or "swarmdx reproduce" in str(examples(page)):
+        monkeypatch.setenv("SWARMDX_DATA", str(request.getfixturevalue("data_dir")))
     monkeypatch.chdir(tmp_path)
     names = {"__name__": "__main__"}
     for language, code in examples(page):
+        if saved_as := re.match(r"# (\w+\.py)\n", code):
+            Path(saved_as[1]).write_text(code)
+            continue
         if language == "python":
             exec(code, names)
             continue

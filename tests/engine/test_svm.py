@@ -13,6 +13,7 @@ from sklearn.svm import SVC
 
 from swarmdx.engine.folds import flatten_splits, whole
 from swarmdx.engine.svm import CrossValidatedSVM, fit_svm
+from swarmdx.errors import InputError
 
 # Both solvers run at a tight tolerance. The dual objective must agree to this share of its value,
 OBJECTIVE_TOLERANCE = 1e-4
@@ -171,3 +172,28 @@ def test_memory_stays_within_the_budget():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 40 * 2**20  # the whole kernel would take 1,500 MB
+
+
+@pytest.mark.parametrize(("n", "classes"), [(120, 2), (900, 2), (400, 3)])
+def test_stopping_at_settled_signs_gives_libsvms_signs_in_fewer_steps(n, classes):
+    X, y = table(n, classes, seed=3)
+    splits = [next(StratifiedKFold(4).split(X, y))]
+    C, gamma = 10 ** np.random.default_rng(0).uniform([-1, -2.5], [2.5, 0.5], (20, 2)).T
+    engine = CrossValidatedSVM(X, y, flatten_splits(splits, n))
+    early, full = (engine.on_folds(engine.folds).solve(C, gamma, signs_only=flag) for flag in (True, False))
+    expected = np.array([libsvm_decisions(X, y, splits, C=c, gamma=g) for c, g in zip(C, gamma, strict=True)])
+    assert np.count_nonzero((early.decisions > 0) != (expected > 0)) <= 2
+    assert early.steps.sum() < 0.8 * full.steps.sum()
+
+
+def test_shapes_are_checked_before_compiled_code_runs():
+    X, y = table(50)
+    engine = CrossValidatedSVM(X, y, whole(50), share_distances=False)
+    for call in (
+        lambda: CrossValidatedSVM(X, y[:40], whole(50)),
+        lambda: engine.on_folds(whole(60)),
+        lambda: engine.solve(np.ones(2), np.ones(1)),
+        lambda: engine.solve(np.ones(1), np.ones(1), np.ones((1, 9), bool)),
+    ):
+        with pytest.raises(InputError, match="shape"):
+            call()

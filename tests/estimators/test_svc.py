@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.datasets import load_wine
+from sklearn.datasets import load_wine, make_classification
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import brier_score_loss, fbeta_score, make_scorer
-from sklearn.model_selection import GroupKFold, cross_val_score
+from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, scale
 from sklearn.svm import SVC
@@ -143,3 +143,41 @@ def test_inside_a_pipeline_on_a_dataframe(cancer):
     pipeline = make_pipeline(StandardScaler().set_output(transform="pandas"), SwarmSVC(**SMALL))
     assert cross_val_score(clone(pipeline), X, y, cv=3).min() > 0.9
     assert list(pipeline.fit(X, y)[-1].feature_names_in_) == list(X)
+
+
+@pytest.mark.parametrize("classes", [2, 4])
+@pytest.mark.parametrize("class_weight", [None, "balanced", {0: 0.3, 1: 4.0}])
+def test_the_likeliest_class_is_the_predicted_one(classes, class_weight):
+    shares = np.array([6, 1, 1, 1])[:classes]
+    X, y = make_classification(
+        500,
+        6,
+        n_informative=4,
+        n_classes=classes,
+        weights=list(shares / shares.sum()),
+        flip_y=0.2,
+        random_state=0,
+    )
+    model = SwarmSVC(class_weight=class_weight, random_state=0, **SMALL).fit(X[:300], y[:300])
+    assert np.array_equal(model.predict_proba(X).argmax(axis=1), model.predict(X))
+
+
+@pytest.mark.parametrize("scoring", ["accuracy", "balanced_accuracy", "roc_auc", "f1"])
+def test_sample_weights_act_as_in_a_grid_search_of_svc(cancer, scoring):
+    X, y, cv = cancer
+    weights = np.random.default_rng(0).choice([0, 0.2, 1, 5], len(y))
+    model = SwarmSVC(scoring=scoring, class_weight="balanced", cv=cv, random_state=0, **SMALL)
+    model.fit(X, y, sample_weight=weights)
+    grid = {name: [value] for name, value in model.best_params_.items()}
+    peer = GridSearchCV(SVC(class_weight="balanced"), grid, scoring=scoring, cv=cv).fit(
+        X, y, sample_weight=weights
+    )
+    assert model.best_score_ == pytest.approx(peer.best_score_, abs=1e-3)
+    assert model.decision_function(X) == pytest.approx(peer.decision_function(X), abs=0.01)
+
+
+@pytest.mark.parametrize("width", [3, 40])
+def test_the_machine_refuses_another_number_of_columns(cancer, width):
+    machine = SwarmSVC(**SMALL).fit(*cancer[:2]).machine_
+    with pytest.raises(InputError, match="shape"):
+        machine.scores(np.zeros((2, width)))

@@ -94,14 +94,9 @@ def evaluate(call: Call) -> None:
 
 
 def serve(call: Call) -> None:
-    from swarmdx.server.app import serve
+    from swarmdx.app.serve import serve
 
-    serve(
-        call.arguments["model"],
-        host=call.settings.host,
-        port=call.settings.port,
-        prevalence=call.settings.prevalence,
-    )
+    serve(call.arguments["model"], call.settings)
 
 
 def reproduce(call: Call) -> None:

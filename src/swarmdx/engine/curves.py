@@ -3,11 +3,14 @@
 import numpy as np
 
 from swarmdx.engine.compiler import compiled
+from swarmdx.engine.shapes import check_shape
 from swarmdx.engine.simd import LANES, load, store
 
 
 def interpolate(X: np.ndarray, knots: np.ndarray, values: np.ndarray) -> np.ndarray:
     """Map column j by the line through (knots[j], values[j]). End pieces that have a width run on."""
+    check_shape("X", X, None, len(knots))
+    check_shape("values", values, *knots.shape)
     out = np.zeros((len(X), X.shape[1] + -X.shape[1] % LANES))
     out[:, : X.shape[1]] = X
     curves = np.zeros((2, knots.shape[1], out.shape[1]))

@@ -4,6 +4,7 @@ import numpy as np
 
 from swarmdx.engine.compiler import compiled
 from swarmdx.engine.distances import BLOCK, all_columns, fill_distances, pack, padded
+from swarmdx.engine.shapes import check_shape
 from swarmdx.engine.simd import LANES, aligned, expm1, full_like, load, store, total
 
 
@@ -24,6 +25,9 @@ def removal_costs(vectors: np.ndarray, coefficients: np.ndarray, gamma: float) -
 
 
 def _laid_out(vectors: np.ndarray, coefficients: np.ndarray, X: np.ndarray) -> tuple[np.ndarray, ...]:
+    check_shape("vectors", vectors, None, None)
+    check_shape("X", X, None, vectors.shape[1])
+    check_shape("coefficients", coefficients, None, len(vectors))
     weights = aligned((len(coefficients), padded(len(vectors))), np.float64)
     weights[:, : len(vectors)] = coefficients
     rows, scratch = np.array(X, dtype=np.float64, order="C"), aligned((1, weights.shape[1]), np.float64)

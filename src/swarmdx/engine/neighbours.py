@@ -10,6 +10,7 @@ import numpy as np
 from swarmdx.engine.compiler import compiled, inlined
 from swarmdx.engine.distances import BLOCK, all_columns, fill_distances, pack, single_precision
 from swarmdx.engine.folds import Folds
+from swarmdx.engine.shapes import check_shape
 from swarmdx.engine.simd import LANES, aligned, full_like, lane_bits, load, store, where
 from swarmdx.engine.threads import share_out
 
@@ -33,6 +34,7 @@ class CrossValidatedNeighbours:
     """Counts each test row's k nearest training rows, for batches of feature masks."""
 
     def __init__(self, X: np.ndarray, y: np.ndarray, folds: Folds, k: int, *, threads: int = 1) -> None:
+        check_shape("y", y, len(X))
         self._rows, self._y = single_precision(X), np.ascontiguousarray(y, dtype=np.intp)
         self._edges, self._k, self._threads = folds.edges, k, threads
         self._trains = [np.repeat(np.arange(len(X)), counts.astype(np.intp)) for counts in folds.counts]
@@ -42,6 +44,7 @@ class CrossValidatedNeighbours:
 
     def votes(self, masks: np.ndarray) -> np.ndarray:
         """Return (masks, test rows, classes)."""
+        check_shape("masks", masks, None, self._rows.shape[1])
         votes = np.zeros((len(masks), self._edges[-1], self._y.max() + 1))
         columns = np.nonzero(masks)[1].astype(np.uint32)
         ends = np.cumsum(np.append(0, masks.sum(axis=1)))
@@ -61,6 +64,8 @@ class CrossValidatedNeighbours:
 
 def neighbour_votes(stored: np.ndarray, labels: np.ndarray, k: int, X: np.ndarray) -> np.ndarray:
     """The votes (rows of X, classes) of the k nearest stored rows."""
+    check_shape("X", X, None, stored.shape[1])
+    check_shape("labels", labels, len(stored))
     votes = np.zeros((1, len(X), labels.max() + 1))
     points = pack(single_precision(X, stored), np.float32)
     scratch = _scratch(k)

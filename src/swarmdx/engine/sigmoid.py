@@ -4,40 +4,49 @@ import numpy as np
 
 from swarmdx.engine.compiler import compiled, inlined
 from swarmdx.engine.pairs import class_count, class_pairs
+from swarmdx.engine.shapes import check_shape
 from swarmdx.engine.simd import LANES, expm1, full_like, load, magnitude, total, where
 
 # A score that points the wrong way on held-out rows is noise: it keeps its order, and says next to nothing.
 _LEAST_SLOPE = 1e-3
 
 
-def fit_pair_sigmoids(scores: np.ndarray, y: np.ndarray, *, through_zero: bool = False) -> np.ndarray:
+def fit_pair_sigmoids(
+    scores: np.ndarray, y: np.ndarray, *, weights: np.ndarray | None = None, through_zero: bool = False
+) -> np.ndarray:
     """A (slope, intercept) for each pair's column of `scores`, from the rows of its two classes."""
-    sigmoids = []
+    sigmoids, weights = [], np.ones(len(y)) if weights is None else weights
     for values, (first, second) in zip(scores.T, class_pairs(class_count(scores)), strict=True):
         rows = (y == first) | (y == second)
-        values, positive = values[rows], y[rows] == second
+        values, positive, counts = values[rows], y[rows] == second, weights[rows]
         if through_zero:  # mirrored data leave no intercept
             values, positive = np.append(values, -values), np.append(positive, ~positive)
-        sigmoids.append(np.concatenate(fit_sigmoids(values[None], positive)))
+            counts = np.tile(counts, 2)
+        sigmoids.append(np.concatenate(fit_sigmoids(values[None], positive, counts)))
     return np.array(sigmoids)
 
 
-def fit_sigmoids(scores: np.ndarray, positive: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def fit_sigmoids(
+    scores: np.ndarray, positive: np.ndarray, weights: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]:
     """The slope and intercept of P(positive) = expit(slope * score + intercept), for each row of `scores`.
 
     Targets are pulled in from 0 and 1 as in Platt (1999), so separable scores still get a finite slope.
     """
     n, cases = len(positive), int(np.count_nonzero(positive))
-    if n == 0:
+    check_shape("scores", scores, None, n)
+    weights = np.ones(n) if weights is None else weights
+    if not weights.any():
         return np.zeros(len(scores)), np.zeros(len(scores))
     centres, spreads = scores.mean(axis=1), scores.std(axis=1)
     spreads[spreads < 1e-12] = 1.0
     standard = np.zeros((len(scores), n + -n % LANES))
     standard[:, :n] = (scores - centres[:, None]) / spreads[:, None]
     targets, present = np.zeros((2, standard.shape[1]))
-    targets[:n], present[:n] = np.where(positive, (cases + 1) / (cases + 2), 1 / (n - cases + 2)), 1.0
-    fitted = np.empty((2, len(scores)))
-    _newton(standard, targets, present, np.log(targets.sum() / (n - targets.sum())), fitted)
+    targets[:n] = np.where(positive, (cases + 1) / (cases + 2), 1 / (n - cases + 2))
+    present[:n] = weights / weights.mean()
+    fitted, expected = np.empty((2, len(scores))), targets @ present
+    _newton(standard, targets, present, np.log(expected / (n - expected)), fitted)
     return fitted[0] / spreads, fitted[1] - fitted[0] * centres / spreads
 
 

@@ -2,7 +2,7 @@
 
 LLVM will not vectorise an arg-max or an exponential by itself. With these types a kernel says what it wants,
 and LLVM maps it to whatever registers the processor has. Arithmetic and comparisons work lane by lane, and a
-scalar operand is broadcast. Values must not be NaN, and loads and stores are not bounds-checked.
+scalar operand is broadcast. Values must not be NaN. Only NUMBA_BOUNDSCHECK=1 checks loads and stores.
 """
 
 import operator
@@ -105,6 +105,10 @@ def _address(context: Any, builder: Any, array_type: Any, array: Any, index_type
     )
     indices = [context.cast(builder, value, kind, types.intp) for value, kind in parts]
     view = context.make_array(array_type)(context, builder, array)
+    if context.enable_boundscheck:
+        for lane in (0, LANES - 1):
+            ends = [*indices[:-1], builder.add(indices[-1], indices[-1].type(lane))]
+            cgutils.get_item_pointer(context, builder, array_type, view, ends, boundscheck=True)
     pointer = cgutils.get_item_pointer(context, builder, array_type, view, indices)
     return builder.bitcast(pointer, context.get_value_type(Vector(array_type.dtype)).as_pointer())
 

@@ -11,6 +11,7 @@ from swarmdx.engine.folds import Folds, whole
 from swarmdx.engine.kernel import ROWS_AT_ONCE, Geometry
 from swarmdx.engine.machines import SupportVectorMachine
 from swarmdx.engine.pairs import class_pairs
+from swarmdx.engine.shapes import check_shape
 from swarmdx.engine.simd import aligned
 from swarmdx.engine.smo import DIRECT_LIMIT
 from swarmdx.engine.threads import share_out
@@ -21,6 +22,7 @@ MEMORY_MB = 1024
 _REMEMBERED_MB = 64
 # Solutions are alike where gamma is alike, and so is C times gamma, which alone matters when gamma is small.
 _NEARNESS = np.array([[1.0, 0.0], [1.0, 2.0]])
+_OTHER_COLUMNS = 20.0  # how far apart two candidates are if they differ in every column
 
 
 class CrossValidatedSVM:
@@ -41,6 +43,7 @@ class CrossValidatedSVM:
         folds: Folds,
         *,
         class_weight: str | np.ndarray | None = None,
+        sample_weight: np.ndarray | None = None,
         manhattan: bool = False,
         share_distances: bool = True,
         threads: int = 1,
@@ -49,6 +52,8 @@ class CrossValidatedSVM:
         memory_mb: float = MEMORY_MB,
     ) -> None:
         n, width = len(X), padded(len(X))
+        check_shape("y", y, n)
+        self.sample_weight = sample_weight
         self.y, self.max_steps = np.ascontiguousarray(y, dtype=np.intp), int(max_steps)
         self._pairs = class_pairs(self.y.max() + 1)
         self._class_weight, self._tolerance, self._threads = class_weight, tolerance, threads
@@ -73,13 +78,20 @@ class CrossValidatedSVM:
         other._scratch = {} if own_scratch else self._scratch
         return other
 
+    def row_weights(self, folds: Folds) -> np.ndarray:
+        """(folds, n): what C is multiplied by for each row, and 0 where it is held out."""
+        weights = folds.counts * _class_weights(self.y, folds, self._class_weight)
+        return weights if self.sample_weight is None else weights * self.sample_weight
+
     def _use(self, folds: Folds) -> None:
+        check_shape("folds", folds.counts, len(folds.edges) - 1, len(self.y))
         self.folds, self.capped = folds, False
         self._weights = aligned((len(folds.counts), padded(len(self.y))), np.float64)
-        self._weights[:, : len(self.y)] = folds.counts * _class_weights(self.y, folds, self._class_weight)
+        self._weights[:, : len(self.y)] = self.row_weights(folds)
         fold_of_test = np.repeat(np.arange(len(folds.counts)), np.diff(folds.edges))
         self._tests_are_held_out = not folds.counts[fold_of_test, folds.test_rows].any()
         self._solved_at = np.empty((0, 2))
+        self._solved_masks = np.empty((0, -(-self._geometry.rows.shape[1] // 8)), np.uint8)
         self._solved: list[np.ndarray] = []
 
     def solve(
@@ -92,7 +104,9 @@ class CrossValidatedSVM:
         C, gamma = np.ascontiguousarray(C, dtype=np.float64), np.ascontiguousarray(gamma, dtype=np.float64)
         if masks is None:
             masks = np.ones((len(C), self._geometry.rows.shape[1]), dtype=np.bool_)
-        masks = np.ascontiguousarray(masks)
+        masks = np.ascontiguousarray(masks, dtype=np.bool_)
+        check_shape("gamma", gamma, len(C))
+        check_shape("masks", masks, len(C), self._geometry.rows.shape[1])
         shape = (len(C), len(self._weights), len(self._pairs))
         decisions = np.empty((len(C), len(self.folds.test_rows), len(self._pairs)))
         out = Solutions(
@@ -102,8 +116,14 @@ class CrossValidatedSVM:
             np.zeros(shape, np.intp),
         )
         places = np.log(np.column_stack([C, gamma]) + 1e-300) @ _NEARNESS
+        bits = np.packbits(masks, axis=1)
         if self._solved:
-            nearest = np.abs(places[:, None] - self._solved_at).sum(axis=2).argmin(axis=1)
+            apart = np.abs(places[:, None] - self._solved_at).sum(axis=2)
+            if not len(self._geometry.distances):
+                apart += np.bitwise_count(bits[:, None] ^ self._solved_masks).sum(axis=2) * (
+                    _OTHER_COLUMNS / masks.shape[1]
+                )
+            nearest = apart.argmin(axis=1)
             for candidate, index in enumerate(nearest.tolist()):
                 out.shares[candidate] = self._solved[index]
 
@@ -122,6 +142,7 @@ class CrossValidatedSVM:
         remembered = min(max(_REMEMBERED_MB * 2**20 // out.shares[0].nbytes, 1), 256)
         self._solved = [*out.shares, *self._solved][:remembered]
         self._solved_at = np.concatenate([places, self._solved_at])[:remembered]
+        self._solved_masks = np.concatenate([bits, self._solved_masks])[:remembered]
         return out
 
     def coefficients(self, solutions: Solutions, candidate: int, fold: int, C: float) -> np.ndarray:

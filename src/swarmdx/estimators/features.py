@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from swarmdx.errors import InputError
+from swarmdx.messages import message
 from swarmdx.optimize.checks import check_choice, check_count
 
 # Each maps a coordinate in [-2, 2] to the chance that its feature is selected; 1 or more is certain.
@@ -30,7 +31,12 @@ class FeatureSpace:
             np.arange(n_columns) if estimator.feature_groups is None else np.asarray(estimator.feature_groups)
         )
         if labels.shape != (n_columns,):
-            raise InputError(f"feature_groups must hold one label for each of the {n_columns} columns.")
+            raise InputError(
+                message(
+                    "feature_groups must hold one label for each of the {columns:,} columns.",
+                    columns=n_columns,
+                )
+            )
         self.feature_of = np.unique(labels, return_inverse=True)[1]
         self.size = int(self.feature_of.max()) + 1
         self.kept = np.zeros(self.size, dtype=bool)
@@ -76,7 +82,11 @@ def _kept_columns(estimator: Any) -> list[int]:
             columns.append(int(column))
         else:
             raise InputError(
-                f"keep names {column!r}, which is not a column. Give names from a DataFrame, "
-                f"or positions from 0 to {estimator.n_features_in_ - 1}."
+                message(
+                    "keep names {column}, which is not a column. Give names from a DataFrame, "
+                    "or positions from 0 to {last}.",
+                    column=repr(column),
+                    last=estimator.n_features_in_ - 1,
+                )
             )
     return columns

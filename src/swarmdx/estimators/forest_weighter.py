@@ -6,9 +6,9 @@ from typing import Any, Self
 import numpy as np
 
 from swarmdx.engine.forest import bin_columns, grow_forest, importances
+from swarmdx.estimators.conventions import read_training
 from swarmdx.estimators.features import FeatureSpace
 from swarmdx.estimators.selecting import SupervisedSelector
-from swarmdx.estimators.trials import read_training
 from swarmdx.optimize.checks import RandomState, as_generator, check_count, check_number
 
 _SCREENING_TREES = 200
@@ -72,9 +72,9 @@ class ForestWeighter(SupervisedSelector):
         features = FeatureSpace(self)
         threshold = 0.5 / features.size if self.threshold is None else self.threshold
         check_number("threshold", threshold, 0, 1)
-        check_count("The number of forest settings", len(self.sizes) * len(self.depths), 1)
+        check_count("len(sizes) * len(depths)", len(self.sizes) * len(self.depths), 1)
         for value in (*self.sizes, *(depth for depth in self.depths if depth is not None)):
-            check_count("Each forest size and depth", value, 1)
+            check_count("sizes, depths", value, 1)
         codes, seed = bin_columns(X), int(as_generator(self.random_state).integers(2**32))
         self.screening_importances_ = importances(grow_forest(codes, y, _SCREENING_TREES, seed))
         merit = features.totals(self.screening_importances_) - threshold

@@ -10,14 +10,13 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 from sklearn.utils.parallel import Parallel, delayed
 
-from swarmdx.engine.fitness import FITNESSES
+from swarmdx.engine.fitness import BY_SIGNS, FITNESSES
 from swarmdx.engine.folds import Folds, Split, flatten_splits
 from swarmdx.engine.neighbours import CrossValidatedNeighbours
 from swarmdx.engine.pairs import pair_margins
 from swarmdx.engine.svm import CrossValidatedSVM
-from swarmdx.estimators.svc import weights_by_code
+from swarmdx.estimators.conventions import warn_if_capped, weights_by_code
 from swarmdx.estimators.svm_space import untuned_gamma
-from swarmdx.estimators.trials import warn_if_capped
 
 MaskScorer = Callable[[np.ndarray], np.ndarray]
 
@@ -33,12 +32,12 @@ def mask_scorer(
 ) -> MaskScorer:
     """A function from masks (m, columns) to fold scores (m, folds)."""
     folds, threads = flatten_splits(splits, len(y)), effective_n_jobs(n_jobs)
-    compiled = scoring in ("accuracy", "balanced_accuracy") or (scoring == "roc_auc" and len(classes) == 2)
+    compiled = scoring in BY_SIGNS or (scoring == "roc_auc" and len(classes) == 2)
     if compiled and _is_plain_neighbours(estimator):
         engine = CrossValidatedNeighbours(X, y, folds, estimator.n_neighbors, threads=threads)
         return lambda masks: FITNESSES[scoring](pair_margins(engine.votes(masks)), y, folds)
     if compiled and _is_plain_svm(estimator):
-        decide = _svm_decisions(estimator, X, y, classes, splits, folds, threads)
+        decide = _svm_decisions(estimator, X, y, classes, splits, folds, threads, scoring in BY_SIGNS)
         return lambda masks: FITNESSES[scoring](decide(masks), y, folds)
 
     def through_sklearn(masks: np.ndarray) -> np.ndarray:
@@ -77,6 +76,7 @@ def _svm_decisions(
     splits: list[Split],
     folds: Folds,
     threads: int,
+    signs_only: bool,
 ) -> MaskScorer:
     # gamma="scale" depends on each training set, so those folds cannot share kernel rows.
     by_fold = svc.kernel == "rbf" and svc.gamma == "scale"
@@ -96,7 +96,10 @@ def _svm_decisions(
 
     def decide(masks: np.ndarray) -> np.ndarray:
         C = np.full(len(masks), svc.C)
-        parts = [each.solve(C, gammas(masks, fold), masks).decisions for fold, each in enumerate(engines)]
+        parts = [
+            each.solve(C, gammas(masks, fold), masks, signs_only=signs_only).decisions
+            for fold, each in enumerate(engines)
+        ]
         warn_if_capped(*engines)
         return np.concatenate(parts, axis=1)
 

@@ -12,11 +12,11 @@ from swarmdx.engine.folds import flatten_splits, whole
 from swarmdx.engine.svm import CrossValidatedSVM, Solutions
 from swarmdx.engine.threads import share_out
 from swarmdx.errors import InputError
+from swarmdx.estimators.conventions import read_training, resolve_cv, warn_if_capped
 from swarmdx.estimators.features import FeatureSpace
 from swarmdx.estimators.selecting import SupervisedSelector
-from swarmdx.estimators.splits import resolve_cv
 from swarmdx.estimators.svm_space import untuned_gamma
-from swarmdx.estimators.trials import read_training, warn_if_capped
+from swarmdx.messages import message
 from swarmdx.optimize.checks import check_choice, check_count, check_number
 
 # Rankings hinge on small differences between weights.
@@ -99,7 +99,7 @@ class SVMRFE(SupervisedSelector):
         if self.gamma is not None:
             check_number("gamma", self.gamma, 1e-30)
         for value in self.size_svm or ():
-            check_number("Each of size_svm's C and gamma", value, 1e-12, 1e12)
+            check_number("size_svm", value, 1e-12, 1e12)
         X, y, _ = read_training(self, X, y)
         features = FeatureSpace(self)
         engine = CrossValidatedSVM(X, y, whole(len(y)), share_distances=False, tolerance=_TOLERANCE)
@@ -128,7 +128,9 @@ class SVMRFE(SupervisedSelector):
         """The number of features in each round."""
         step: Any = self.step
         if step != "auto" and not (isinstance(step, int | float | np.number) and step > 0):
-            raise InputError(f"step must be a positive number or 'auto', not {step!r}.")
+            raise InputError(
+                message("step must be a positive number or 'auto', not {value}.", value=repr(step))
+            )
         sizes = [features.size]
         while (left := sizes[-1]) > smallest:
             if step == "auto":

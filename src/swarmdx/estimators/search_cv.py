@@ -1,15 +1,20 @@
 """Swarm search over the parameters of any scikit-learn estimator."""
 
-from collections.abc import Callable, Mapping, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import is_classifier
+from sklearn.exceptions import FitFailedWarning
 from sklearn.model_selection import RandomizedSearchCV, check_cv
+from sklearn.utils.multiclass import type_of_target
 
 from swarmdx.errors import InputError
+from swarmdx.estimators.conventions import keeping_groups
 from swarmdx.estimators.trials import Proposal, run_trials, start_search
+from swarmdx.messages import message
 from swarmdx.optimize import Optimizer
 from swarmdx.optimize.checks import RandomState
 
@@ -74,11 +79,36 @@ class SwarmSearchCV(RandomizedSearchCV):
         self.error_score = error_score
         self.return_train_score = return_train_score
 
+    def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
+        """Search as `RandomizedSearchCV` does. With `groups`, a number of folds keeps each group whole."""
+        given = cv = self.cv
+        if (groups := params.get("groups")) is not None and (cv is None or isinstance(cv, Integral)):
+            cv = keeping_groups(5 if cv is None else cv, self._strata(y, len(groups)), params.pop("groups"))
+        # scikit-learn reads `cv` from the estimator itself, and would use up a generator before the search.
+        self.cv = list(cv) if isinstance(cv, Iterator) else cv
+        try:
+            return super().fit(X, y, **params)
+        finally:
+            self.cv = given
+
+    def _strata(self, y: Any, rows: int) -> np.ndarray:
+        if is_classifier(self.estimator) and y is not None and type_of_target(y) in ("binary", "multiclass"):
+            return np.unique(np.ravel(y), return_inverse=True)[1]
+        return np.zeros(rows, dtype=np.intp)
+
     def _run_search(self, evaluate_candidates: Callable[..., dict[str, Any]]) -> None:
         if not isinstance(self.param_distributions, Mapping) or not self.param_distributions:
-            raise InputError('param_distributions must be one dict, such as {"C": (0.1, 100, "log")}.')
+            raise InputError(
+                message(
+                    "param_distributions must be one dict, such as {example}.",
+                    example={"C": (0.1, 100, "log")},
+                )
+            )
         ranges = {name: _Range(name, given) for name, given in self.param_distributions.items()}
         folds = _SameFolds(self.cv, is_classifier(self.estimator))
+
+        failed: list[dict[str, Any]] = []
+        errors: list[ValueError] = []
 
         def propose(points: np.ndarray) -> Proposal:
             return Proposal(
@@ -90,14 +120,32 @@ class SwarmSearchCV(RandomizedSearchCV):
                 {name: each.value(number) for (name, each), number in zip(ranges.items(), row, strict=True)}
                 for row in candidates
             ]
-            results = evaluate_candidates(params, cv=folds)
+            try:
+                results = evaluate_candidates([*failed, *params], cv=folds)
+            except ValueError as error:
+                if self.error_score == "raise":
+                    raise
+                # scikit-learn records no batch in which every fit fails, so these go along with the next.
+                failed.extend(params)
+                errors.append(error)
+                return np.full((len(params), 1), np.nan)
+            failed.clear()
             means = results.get("mean_test_score", results.get(f"mean_test_{self.refit}"))
             if means is None:
-                raise InputError("With several metrics, set refit to the name of the one to search on.")
+                raise InputError(
+                    message("With several metrics, set refit to the name of the one to search on.")
+                )
             return means[-len(params) :, None]
 
         search = start_search(self, [(0.0, 1.0)] * len(ranges))
-        run_trials(search, propose, score)
+        try:
+            run_trials(search, propose, score)
+        except InputError:
+            if not failed:
+                raise
+            raise errors[-1] from None
+        if failed:
+            warnings.warn(str(errors[-1]), FitFailedWarning, stacklevel=4)
         self.history_ = -np.array(search.history)
 
 
@@ -130,14 +178,22 @@ class _Range:
             self._whole = all(isinstance(end, Integral) for end in given[:2])
             if not (0 if given[2:] else -np.inf) < given[0] <= given[1] < np.inf:
                 raise InputError(
-                    f"The range of {name!r} is {given!r}. Give low <= high, both positive on a log scale."
+                    message(
+                        "The range of {name} is {value}. Give low <= high, both positive on a log scale.",
+                        name=repr(name),
+                        value=repr(given),
+                    )
                 )
         elif isinstance(given, Sequence | np.ndarray) and not isinstance(given, str) and len(given):
             self._choices = given
         else:
             raise InputError(
-                f'{name!r} has {given!r} as its range. Give (low, high), (low, high, "log"), '
-                "a list of choices or a SciPy distribution."
+                message(
+                    '{name} has {value} as its range. Give (low, high), (low, high, "log"), '
+                    "a list of choices or a SciPy distribution.",
+                    name=repr(name),
+                    value=repr(given),
+                )
             )
 
     def at(self, u: np.ndarray) -> np.ndarray:

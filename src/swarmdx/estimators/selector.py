@@ -5,11 +5,11 @@ from typing import Any, Self
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 
+from swarmdx.estimators.conventions import read_training, resolve_cv
 from swarmdx.estimators.features import MASK_BOUNDS, FeatureSpace
 from swarmdx.estimators.mask_scoring import mask_scorer
 from swarmdx.estimators.selecting import SupervisedSelector
-from swarmdx.estimators.splits import resolve_cv
-from swarmdx.estimators.trials import Proposal, read_training, run_trials, start_search
+from swarmdx.estimators.trials import Proposal, run_trials, start_search
 from swarmdx.optimize import Optimizer
 from swarmdx.optimize.checks import RandomState, check_number
 

@@ -1,13 +1,8 @@
 """Splitting and thinning rows, with every group kept whole."""
 
-from numbers import Integral
-from typing import Any
-
 import numpy as np
-from sklearn.model_selection import check_cv
 
-from swarmdx.engine.folds import Folds, Split, flatten_splits
-from swarmdx.errors import InputError
+from swarmdx.engine.folds import Split
 
 
 def stratified_folds(y: np.ndarray, groups: np.ndarray | None, n_folds: int, seed: int) -> list[Split]:
@@ -57,18 +52,3 @@ def _draw(y: np.ndarray, sizes: np.ndarray, rng: np.random.Generator) -> np.ndar
     return np.sort(
         np.concatenate([rng.permutation(np.flatnonzero(y == c))[:size] for c, size in enumerate(sizes)])
     )
-
-
-def resolve_cv(cv: Any, X: np.ndarray, y: np.ndarray, groups: Any) -> tuple[list[Split], Folds]:
-    """The splits that scikit-learn would make from `cv`, except that a number of folds honours `groups`."""
-    if groups is not None and len(groups) != len(y):
-        raise InputError(f"groups has {len(groups)} entries for {len(y)} rows. Give one for each row.")
-    cv = 5 if cv is None else cv
-    if isinstance(cv, Integral) and int(cv) >= 2:
-        n_folds = min(int(cv), max(np.bincount(y).max(), 2))
-        cv = n_folds if groups is None else stratified_folds(y, np.asarray(groups), n_folds, seed=0)
-    splits = list(check_cv(cv, y, classifier=True).split(X, y, groups))
-    folds = flatten_splits(splits, len(y)) if splits else None
-    if folds is None or not (np.diff(folds.edges).all() and folds.counts.any(axis=1).all()):
-        raise InputError("cv must give at least one split, each with training rows and test rows.")
-    return splits, folds

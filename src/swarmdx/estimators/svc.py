@@ -7,7 +7,6 @@ import numpy as np
 from joblib import effective_n_jobs
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import check_scoring
-from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from swarmdx.engine.fitness import BY_SIGNS, FITNESSES
@@ -16,10 +15,16 @@ from swarmdx.engine.machines import SupportVectorMachine
 from swarmdx.engine.pairs import class_totals, pair_probabilities, winners
 from swarmdx.engine.sigmoid import fit_pair_sigmoids
 from swarmdx.engine.svm import MAX_STEPS, MEMORY_MB, CrossValidatedSVM, Solutions
+from swarmdx.estimators.conventions import (
+    read_sample_weight,
+    read_training,
+    resolve_cv,
+    warn_if_capped,
+    weights_by_code,
+)
 from swarmdx.estimators.features import FeatureSpace
-from swarmdx.estimators.splits import resolve_cv
 from swarmdx.estimators.svm_space import SVMSpace, unpack
-from swarmdx.estimators.trials import read_training, run_trials, start_search, warn_if_capped
+from swarmdx.estimators.trials import run_trials, start_search
 from swarmdx.optimize import Optimizer
 from swarmdx.optimize.checks import RandomState, check_choice, check_count, check_number
 
@@ -125,23 +130,27 @@ class SwarmSVC(ClassifierMixin, BaseEstimator):
         self.max_iter = max_iter
         self.cache_size = cache_size
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
-        """Search, then fit the best candidate on all rows. Rows of one group share a fold."""
+    def fit(self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None) -> Self:
+        """Search, then fit the best candidate on all rows. Rows of one group share a fold.
+
+        `sample_weight` multiplies each row's C, as in `SVC`, and weights the row in the scores.
+        """
         check_choice("kernel", self.kernel, ("rbf", "laplacian"))
         check_count("max_iter", self.max_iter, 1)
         check_number("cache_size", self.cache_size)
         X, y, self.classes_ = read_training(self, X, y)
+        weights = read_sample_weight(sample_weight, y)
         features = FeatureSpace(self) if self.select_features else None
         space = SVMSpace(X, self.C_range, self.gamma_range, self.log_scale, self._manhattan, features)
         _, folds = resolve_cv(self.cv, X, y, groups)
-        engine = self._engine(X, y, folds, share_distances=features is None)
+        engine = self._engine(X, y, folds, weights, share_distances=features is None)
         scoring = self.scoring or "accuracy"
         fitness = FITNESSES.get(scoring)
 
         def score(candidates: np.ndarray) -> np.ndarray:
             solutions = engine.solve(*unpack(candidates), signs_only=scoring in BY_SIGNS)
             if fitness:
-                return fitness(solutions.decisions, y, folds)
+                return fitness(solutions.decisions, y, folds, weights)
             return self._ask_scorer(X, engine, candidates, solutions)
 
         search = start_search(self, space.bounds, space.untuned)
@@ -155,7 +164,7 @@ class SwarmSVC(ClassifierMixin, BaseEstimator):
         self.history_nfev_ = np.array(search.history_nfev)
 
         best = trials.candidates[[trials.best]]
-        self._calibrate(engine.solve(*unpack(best)).decisions[0], y[folds.test_rows])
+        self._calibrate(engine, engine.solve(*unpack(best)).decisions[0])
         final = engine.on_folds(whole(len(y)))
         solutions = final.solve(*unpack(best))
         self._adopt(X, final, best[0], solutions, 0, 0)
@@ -179,10 +188,18 @@ class SwarmSVC(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> np.ndarray:
         """Platt-scaled on the best candidate's out-of-fold values.
 
-        Without class weights, 1/2 lies on the SVM's boundary. With them, `predict` follows the weights while
-        probabilities follow the training rows, so the two can disagree.
+        The likeliest class is the one that `predict` gives. So with class weights, these are probabilities
+        for a population whose classes are weighted likewise, and not risks for the training sample.
         """
-        return pair_probabilities(self._scores(X), self.sigmoids_)
+        scores = self._scores(X)
+        probabilities = pair_probabilities(scores, self.sigmoids_)
+        # Among several classes, a near tie can fall one way in the vote and the other way here.
+        rows, voted, likeliest = np.arange(len(scores)), winners(scores), probabilities.argmax(axis=1)
+        probabilities[rows, voted], probabilities[rows, likeliest] = (
+            probabilities[rows, likeliest],
+            probabilities[rows, voted],
+        )
+        return probabilities
 
     @property
     def _manhattan(self) -> bool:
@@ -193,12 +210,15 @@ class SwarmSVC(ClassifierMixin, BaseEstimator):
         X = validate_data(self, X, dtype=np.float64, reset=False)
         return self.machine_.scores(X if self.support_mask_.all() else X[:, self.support_mask_])
 
-    def _engine(self, X: np.ndarray, y: np.ndarray, folds: Folds, share_distances: bool) -> CrossValidatedSVM:
+    def _engine(
+        self, X: np.ndarray, y: np.ndarray, folds: Folds, weights: np.ndarray | None, share_distances: bool
+    ) -> CrossValidatedSVM:
         return CrossValidatedSVM(
             X,
             y,
             folds,
             class_weight=weights_by_code(self.class_weight, self.classes_),
+            sample_weight=weights,
             manhattan=self._manhattan,
             share_distances=share_distances,
             threads=effective_n_jobs(self.n_jobs),
@@ -206,8 +226,11 @@ class SwarmSVC(ClassifierMixin, BaseEstimator):
             memory_mb=self.cache_size,
         )
 
-    def _calibrate(self, decisions: np.ndarray, truth: np.ndarray) -> None:
-        self.sigmoids_ = fit_pair_sigmoids(decisions, truth, through_zero=self.class_weight is None)
+    def _calibrate(self, engine: CrossValidatedSVM, decisions: np.ndarray) -> None:
+        rows, weights = engine.folds.test_rows, engine.row_weights(whole(len(engine.y)))[0]
+        self.sigmoids_ = fit_pair_sigmoids(
+            decisions, engine.y[rows], weights=weights[rows], through_zero=True
+        )
 
     def _adopt(
         self,
@@ -233,20 +256,11 @@ class SwarmSVC(ClassifierMixin, BaseEstimator):
         model.__dict__.pop("feature_names_in_", None)  # the scorer is given bare arrays
         scores = np.empty(solutions.intercepts.shape[:2])
         for index, candidate in enumerate(candidates):
-            model._calibrate(solutions.decisions[index], engine.y[folds.test_rows])
+            model._calibrate(engine, solutions.decisions[index])
             for fold, test in enumerate(np.split(folds.test_rows, folds.edges[1:-1])):
                 model._adopt(X, engine, candidate, solutions, index, fold)
-                scores[index, fold] = scorer(model, X[test], self.classes_[engine.y[test]])
+                weighting = (
+                    {} if engine.sample_weight is None else {"sample_weight": engine.sample_weight[test]}
+                )
+                scores[index, fold] = scorer(model, X[test], self.classes_[engine.y[test]], **weighting)
         return scores
-
-
-def weights_by_code(class_weight: str | dict | None, classes: np.ndarray) -> str | np.ndarray | None:
-    """scikit-learn's `class_weight` as the engine takes it."""
-    if isinstance(class_weight, dict):
-        weights = compute_class_weight(class_weight, classes=classes, y=classes)
-        for weight in weights:
-            check_number("Each class weight", weight)
-        return weights
-    if class_weight is not None:
-        check_choice("class_weight", class_weight, ("balanced",))
-    return class_weight

@@ -7,6 +7,7 @@ import numpy as np
 from swarmdx.errors import InputError
 from swarmdx.estimators.features import MASK_BOUNDS, FeatureSpace
 from swarmdx.estimators.trials import Proposal
+from swarmdx.messages import message
 
 # In units of the untuned gamma, which is 1 over the typical distance.
 RELATIVE_GAMMA = (0.01, 10.0)
@@ -92,10 +93,21 @@ def _checked(name: str, bounds: Any) -> tuple[float, float]:
     try:
         low, high = map(float, bounds)
     except (TypeError, ValueError):
-        raise InputError(f"{name}_range must be two numbers such as (0.1, 100), not {bounds!r}.") from None
+        raise InputError(
+            message(
+                "{name}_range must be two numbers such as (0.1, 100), not {value}.",
+                name=name,
+                value=repr(bounds),
+            )
+        ) from None
     if not 0 < low <= high <= _LARGEST[name]:
         raise InputError(
-            f"{name} must be positive and at most {_LARGEST[name]:g}, but {name}_range is {bounds!r}. "
-            "Give (low, high) with 0 < low <= high, such as (0.01, 100)."
+            message(
+                "{name} must be positive and at most {largest:g}, but {name}_range is {value}. "
+                "Give (low, high) with 0 < low <= high, such as (0.01, 100).",
+                name=name,
+                largest=_LARGEST[name],
+                value=repr(bounds),
+            )
         )
     return low, high

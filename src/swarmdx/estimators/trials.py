@@ -1,18 +1,14 @@
 """Running a search over candidates, each distinct one scored once."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import validate_data
 
-from swarmdx.engine.svm import CrossValidatedSVM
 from swarmdx.errors import InputError
+from swarmdx.messages import message
 from swarmdx.optimize import Search
 from swarmdx.stats.metrics import defined_mean
 
@@ -85,7 +81,9 @@ def run_trials(
         search.tell(penalties - means[evaluated[-len(candidates) :]], ties)
     if np.isnan(means).all():
         raise InputError(
-            "No candidate could be scored. Give every test fold both classes, or use another scoring."
+            message(
+                "No candidate could be scored. Give every test fold both classes, or use another scoring."
+            )
         )
     best, position = evaluated[search.best_index], search.best_x
     while simpler and len(positions := simpler(position)):
@@ -101,24 +99,3 @@ def mean_over_folds(scores: np.ndarray) -> np.ndarray:
     """Each candidate's mean, passing over folds in which the score is undefined."""
     means = scores.sum(axis=1) / scores.shape[1]
     return defined_mean(scores, axis=1) if np.isnan(means).any() else means
-
-
-def read_training(estimator: Any, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Check X and y as scikit-learn does. Return X, the class codes and the classes."""
-    X, y = validate_data(estimator, X, y, dtype=np.float64)
-    if y.dtype.kind not in "biu":
-        check_classification_targets(y)
-    classes, codes = np.unique(y, return_inverse=True)
-    if len(classes) < 2:
-        raise InputError(f"y holds only one class, {classes.tolist()[0]!r}. At least two are needed.")
-    return X, codes, classes
-
-
-def warn_if_capped(*engines: CrossValidatedSVM) -> None:
-    if any(engine.capped for engine in engines):
-        warnings.warn(
-            f"The SVM solver stopped at its cap of {engines[0].max_steps:,} steps for some candidates. "
-            "Scale the columns, or search smaller values of C.",
-            ConvergenceWarning,
-            stacklevel=3,
-        )
