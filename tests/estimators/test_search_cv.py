@@ -73,7 +73,7 @@ def test_splits_may_come_from_a_generator(cancer):
 def test_a_batch_in_which_every_fit_fails_is_recorded_and_the_search_goes_on(cancer):
     X, y, cv = cancer
     search = SwarmSearchCV(
-        LogisticRegression(), {"C": (-3.0, 1.0)}, optimizer="random", population=2, cv=cv, random_state=1
+        LogisticRegression(), {"C": (-3.0, 1.0)}, optimizer="random", population=2, cv=cv, random_state=2
     )
     with pytest.warns(FitFailedWarning), pytest.warns(UserWarning, match="non-finite"):
         results = search.fit(X, y).cv_results_

@@ -158,7 +158,7 @@ def test_the_likeliest_class_is_the_predicted_one(classes, class_weight):
         flip_y=0.2,
         random_state=0,
     )
-    model = SwarmSVC(class_weight=class_weight, random_state=0, **SMALL).fit(X[:300], y[:300])
+    model = SwarmSVC(class_weight=class_weight, **SMALL).fit(X[:300], y[:300])
     assert np.array_equal(model.predict_proba(X).argmax(axis=1), model.predict(X))
 
 
@@ -166,7 +166,7 @@ def test_the_likeliest_class_is_the_predicted_one(classes, class_weight):
 def test_sample_weights_act_as_in_a_grid_search_of_svc(cancer, scoring):
     X, y, cv = cancer
     weights = np.random.default_rng(0).choice([0, 0.2, 1, 5], len(y))
-    model = SwarmSVC(scoring=scoring, class_weight="balanced", cv=cv, random_state=0, **SMALL)
+    model = SwarmSVC(scoring=scoring, class_weight="balanced", cv=cv, **SMALL)
     model.fit(X, y, sample_weight=weights)
     grid = {name: [value] for name, value in model.best_params_.items()}
     peer = GridSearchCV(SVC(class_weight="balanced"), grid, scoring=scoring, cv=cv).fit(

@@ -27,9 +27,9 @@ from swarmdx.engine.simd import (
 GATHER_LIMIT = 1024
 # Stands in for infinity.
 FAR = 1e18
-# Signs are settled once the gap is under this many times the distance of the nearest watched row from the
-# boundary. They are then wrong about as rarely as at LIBSVM's own tolerance.
-_SETTLED, _WIDEST_SETTLED = 2.0, 0.5
+# Signs are settled once the gap is under this share of the nearest watched row's distance from the boundary.
+# From 1 up, rows that LIBSVM's tolerance would get right begin to end on the wrong side.
+_SETTLED, _WIDEST_SETTLED = 0.75, 0.5
 _FLAT = 1e-12
 # Stepping a little past each pair's optimum damps zigzags, and saves about an eighth of the steps.
 _OVERSHOOT = 1.25
