@@ -1,4 +1,5 @@
 import shlex
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -44,6 +45,7 @@ def column(save):
         (["1", "2", "NA", "n.a.", "?", "-", "#DIV/0!", "not done", "None", ""], [1, 2, *[nan] * 8]),
         (['="12"', "'13"], [12, 13]),
         (["85+ years", "05 years", "<1 year", "44 years"], [85, 5, 1, 44]),
+        (["85+ years", "61", "70", "84"], [85, 61, 70, 84]),
         (["90 or older", "61", "70"], [90, 61, 70]),
         (["85岁以上", "61岁", "70岁"], [85, 61, 70]),
         (["1", "2", "Blank(s)", "[Not Available]", "'--", "Not Reported"], [1, 2, *[nan] * 4]),
@@ -103,6 +105,10 @@ def test_a_cell_that_would_need_a_guess_is_refused(column, odd, message):
 def test_mixed_units_are_refused(column):
     with pytest.raises(InputError, match=r"'5\.5 mmol/L'"):
         column([*(f"{value} mg/dL" for value in range(90, 120)), "5.5 mmol/L"])
+
+
+def test_a_stored_decimal_is_never_read_as_thousands():
+    assert read_table(pd.DataFrame({"x": [Decimal("1.234"), Decimal("922")]}))["x"].tolist() == [1.234, 922]
 
 
 def test_an_infinity_in_a_frame_is_refused():
@@ -181,7 +187,11 @@ def test_a_none_that_stands_for_an_age_is_a_blank_in_every_column():
 @pytest.mark.parametrize(
     ("cells", "levels", "codes"),
     [
-        (["Yes", "Y", "Yes", "no", "N", "no", "unknown"], ("no", "Yes", "unknown"), [1, 1, 1, 0, 0, 0, 2]),
+        (
+            ["Yes", "Y", "Yes", "no", "N", "no", "unk", "unknown"],
+            ("no", "Yes", "unk"),
+            [1, 1, 1, 0, 0, 0, 2, 2],
+        ),
         (["positive", "pos", "pos", "neg", "none", "neg"], ("neg", "pos"), [1, 1, 1, 0, 0, 0]),
         (["M", "male", "M", "F", "女", "F"], ("F", "M"), [1, 1, 1, 0, 0, 0]),
     ],

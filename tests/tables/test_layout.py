@@ -113,6 +113,20 @@ def test_a_subtotal_operation_is_a_patient(rng, save):
     pd.testing.assert_frame_equal(read_table(save(table.to_csv(index=False))), table)
 
 
+@pytest.mark.parametrize(
+    ("last", "is_patient"),
+    [
+        ("Total,55,1", True),
+        ("Subtotal,,1\nWedge,40,0", True),
+        ("Total,999,9", False),
+        ("Mean,55.5,0.5", False),
+    ],
+)
+def test_a_rare_label_is_a_summary_only_if_its_numbers_are(save, last, is_patient):
+    table = read_table(save("operation,age,ill\n" + "Wedge,50,1\nDistal,61,0\n" * 9 + last))
+    assert (table["operation"].nunique() == 3) == is_patient
+
+
 @pytest.mark.parametrize("label", ["Subtotal", "Ward total", "小计"])
 @pytest.mark.parametrize("cells", [lambda ward: f"{ward.age.sum()},{ward.ill.sum()}", lambda ward: ",3"])
 def test_a_subtotal_is_not(rng, save, label, cells):
@@ -137,6 +151,8 @@ def test_patients_in_columns_are_recognised_and_then_read(clinic, tmp_path, suff
 
 def test_a_frame_is_transposed_too():
     frame = pd.DataFrame({"gene": ["a", "b"], "p1": [1.5, 2.5], "p2": [3.5, 4.5]})
+    with pytest.raises(InputError, match="transpose=True"):
+        open_table(frame, FileSettings(), "b")
     assert read_table(frame, transpose=True).to_dict("list") == {"a": [1.5, 3.5], "b": [2.5, 4.5]}
 
 

@@ -37,8 +37,7 @@ def find_asides(grid: Grid, headings: Rows, start: int) -> np.ndarray:
         text for text in set(first) if ("t" in text.lower() or not text.isascii()) and _SUBTOTAL.match(text)
     }
     marked = [at for at, text in enumerate(first) if text in labels and at >= start] if labels else []
-    inner = [at for at in marked if at < len(first) - 1]
-    if inner and _are_subtotals(grid, inner, start):
+    if marked and marked[0] < len(first) - 1 and _are_subtotals(grid, marked, start):
         asides[marked] = True
     footer, tail = [], grid.last(MAX_FOOTER_ROWS)
     for at, row in zip(range(len(first) - 1, start, -1), reversed(tail), strict=False):
@@ -54,13 +53,15 @@ def _are_subtotals(grid: Grid, marked: list[int], start: int) -> bool:
     """Unlike a subtotal gastrectomy, a subtotal leaves blank what patients have, or adds up their rows."""
     for cells in grid.columns[1:]:
         filled = np.array([bool(text.strip()) for text in cells.texts()])
-        if not filled[marked].any() and np.delete(filled, marked)[start:].mean() > 0.9:
+        if len(marked) > 1 and not filled[marked].any() and np.delete(filled, marked)[start:].mean() > 0.9:
             return True
         values = cells.scan.values(cells.scan.mark)
         blocks = [(values[top + 1 : at], values[at]) for top, at in pairwise([start - 1, *marked])]
         sums = [math.isclose(total, np.nansum(rows), rel_tol=1e-3) for rows, total in blocks]
-        # One row, or ones and zeros, can match a sum by chance.
-        if np.mean(sums) > 0.7 and any(total > max(np.nanmax([*rows, 0]), 2) for rows, total in blocks):
+        # The last may be the grand total. One row, or ones and zeros, can match a sum by chance.
+        if np.mean(sums[:-1] or sums) > 0.7 and any(
+            total > max(np.nanmax([*rows, 0]), 2) for rows, total in blocks
+        ):
             return True
     return False
 
@@ -78,13 +79,31 @@ def _is_footer(grid: Grid, row: Row, at: int, start: int) -> bool:
     if label in above:
         return False
     if _SUMMARY.fullmatch(key(label)) or (index == 0 and key(label) in _MINOR_SUMMARY):
-        return len(words) == 1
+        return len(words) == 1 and not _is_like_the_rest(grid, row, above, at)
     if len(row) == 1 or index != min(filled) or len(filled) > max(1, min(3, len(row) // 3)):
         return False
     # A patient with nothing but a name or an ID looks like the cells above; a remark does not.
     if 2 * sum(bool(parse_number(cell)) for cell in above[:20]) > len(above[:20]):
         return index == 0 or bool(_REMARK.match(label))
     return len(label) > 40 or (bool(_REMARK.match(label)) and not _REMARK.match(above[0]))
+
+
+def _is_like_the_rest(grid: Grid, row: Row, labels: list[str], at: int) -> bool:
+    """Whether a last row says "Total" or "Median" among other labels, and has a patient's numbers."""
+    if (
+        not all(map(str.strip, row))
+        or 3 * len(set(labels)) > len(labels)
+        or parse_number(labels[0])
+        or "" in labels
+    ):
+        return False
+    for cells, number in zip(grid.columns, map(parse_number, row), strict=True):
+        others = cells.scan.plain[at - len(labels) : at]
+        if number and (
+            number.value > 2 * np.fmax.reduce(others) or (number.value % 1 and not (others % 1 > 0).any())
+        ):
+            return False
+    return True
 
 
 def _is_sum(cell: str, above: list[str]) -> bool:

@@ -7,7 +7,18 @@ from collections.abc import Collection, Iterable
 import numpy as np
 
 from swarmdx.tables.schema import UNTICKED, Aliases
-from swarmdx.tables.words import MISSING, NO, NO_NUMBER, NONE, YES, is_yes_no, key, spelling, vocabulary
+from swarmdx.tables.words import (
+    MISSING,
+    NO,
+    NO_NUMBER,
+    NONE,
+    UNKNOWN,
+    YES,
+    is_yes_no,
+    key,
+    spelling,
+    vocabulary,
+)
 
 TICKS = YES | {"x", "+", "✓", "✔", "√", "checked"}
 PRESENT = vocabulary("present|positive|pos|阳性")
@@ -26,6 +37,7 @@ def find_levels(texts: list[str], missing: Collection[str] = ()) -> tuple[tuple[
     keys = {text: word for text in counts if (word := key(text)) not in MISSING and word not in missing}
     words = set(keys.values())
     if merged := _synonyms(words - UNANSWERED):
+        merged |= dict.fromkeys(UNKNOWN, "unknown")
         keys = {text: merged.get(word, word) for text, word in keys.items()}
     elif len(words) == 1 and _GENOTYPE.fullmatch(min(words)):  # AA, Aa and aa differ in nothing but case
         keys = {text: spelling(text) for text in keys}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from functools import cached_property
 from typing import Self
 
@@ -82,4 +83,4 @@ def cell_text(cell: object) -> str:
 
 def is_fraction(cell: object) -> bool:
     """Whether a stored value is a number with decimals."""
-    return isinstance(cell, float) and cell % 1 > 0
+    return isinstance(cell, float | Decimal) and "." in cell_text(cell)

@@ -28,8 +28,8 @@ def as_frame(source: Any) -> pd.DataFrame:
         return pd.DataFrame({column.name: _from_polars(column) for column in source.lazy().collect()})
     if library == "pyarrow" and is_frame(source):
         return source.to_pandas(integer_object_nulls=True)
-    if isinstance(source, dict) and all(map(pd.api.types.is_scalar, source.values())):
-        source = [source]  # one patient
+    if isinstance(source, dict | pd.Series) and all(map(pd.api.types.is_scalar, dict(source).values())):
+        source = [dict(source)]  # one patient
     try:
         return pd.DataFrame(source, dtype=object if isinstance(source, list) else None)
     except (TypeError, ValueError):

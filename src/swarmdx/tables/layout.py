@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from swarmdx.errors import InputError
 from swarmdx.findings import WARNING, Finding, remedy
 from swarmdx.messages import listing, message, plural
 from swarmdx.settings.reading import FileSettings, header_lines
@@ -70,7 +71,12 @@ def _upright(grid: Grid, settings: FileSettings, expected: Collection[str], like
         return grid
     if like.transposed:
         return grid.transposed()
-    raise refusal(
+    raise patients_in_columns()
+
+
+def patients_in_columns() -> InputError:
+    """The error for a table that has its columns' names down the side."""
+    return refusal(
         "patients-in-columns",
         message("The names stand down the side of the table, so its patients seem to be in columns."),
         remedy(message("Read each column as a patient."), transpose=True),

@@ -1,5 +1,6 @@
 """Findings about the odd cells among numbers: where they are, how they were read, and the ways out."""
 
+import re
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -44,7 +45,12 @@ def problems(text: TextColumn, read: Numbers, habits: Habits) -> Iterator[Findin
         else:
             cause = message("That is not a number like the rest. Correct the table.")
         as_labels = remedy(message("Read the column as labels."), categorical=[name])
-        yield problem("odd-cells", cells, cause, *as_missing(name, cells), as_labels)
+        ways = [*as_missing(name, cells), as_labels]
+        if len(cells) == 1 and not re.match(r"\W*\d", cells[0]):
+            ways.append(
+                remedy(message("If it means that none was found, read it as 0."), zero=_entries(name, cells))
+            )
+        yield problem("odd-cells", cells, cause, *ways)
     if read.mark is None:
         cause = message("The mark could stand for decimals or for thousands.")
         cells = [scan.first_ambiguous(",") or scan.first_ambiguous(".") or ""]

@@ -52,7 +52,7 @@ class Scan:
         scan = cls(joined, mark, plain, odd, Counter(odd), {}, {}, {})
         # A lone 85+ is a limit, but 1+, 2+ and 3+ are grades.
         grades = {text for text in scan.counts if "+" in text and _PLUS.match(text)}
-        grades = grades if len(set(map(key, grades))) > 1 else set()
+        grades = grades if len({text.partition("+")[0].strip() for text in grades}) > 1 else set()
         for text in scan.counts:
             if is_no_number(word := key(text)):
                 scan.blanks[text] = word

@@ -17,7 +17,7 @@ from swarmdx.settings.reading import FileSettings
 from swarmdx.tables.arff import is_arff, read_arff
 from swarmdx.tables.delimited import decode, guessed, read_delimited
 from swarmdx.tables.grid import Grid
-from swarmdx.tables.layout import lay_out
+from swarmdx.tables.layout import lay_out, patients_in_columns
 from swarmdx.tables.limits import check_size, refusal
 from swarmdx.tables.schema import Reading, Schema
 from swarmdx.tables.table import Table
@@ -77,7 +77,15 @@ def _tables(
     if not isinstance(source, str | os.PathLike):
         from swarmdx.tables.frames import from_frame
 
-        return [from_frame(source, settings.transpose)]
+        table = from_frame(source, settings.transpose)
+        is_absent = bool(expected) and all(table.named(name) is None for name in expected)
+        if (
+            is_absent
+            and not min(expected).isdecimal()
+            and set(expected) <= set(table.texts(min(table.index, default=0)))
+        ):
+            raise patients_in_columns()
+        return [table]
     path = Path(os.path.expanduser(source))  # noqa: PTH111 - Path's own raises for a name such as ~$book.xlsx
     content = _read_bytes(path)
     if extra := TYPED_FORMATS.get(path.suffix.lower()):

@@ -73,17 +73,23 @@ class TextColumn:
 
     @cached_property
     def unit(self) -> str:
-        """The unit typed in the cells. A rare one counts only if the name has it too."""
+        """The unit typed in the cells. A rare one may be a slip, and needs other evidence."""
         counts: Counter[str] = Counter()
         for text, number in self.scan.numbers.items():
             counts[unit_key(number.unit)] += self.scan.counts[text]
         del counts[""]
         usual, count = counts.most_common(1)[0] if counts else ("", 0)
-        if not (
-            usual and (2 * count >= len(self.numbers) or usual == "%" or name_has_unit(self.name, usual))
-        ):
+        if not usual:
             return ""
-        return max(number.unit for number in self.scan.numbers.values() if unit_key(number.unit) == usual)
+        typed = [number for number in self.scan.numbers.values() if unit_key(number.unit) == usual]
+        top = np.fmax.reduce(self.scan.plain)
+        is_top_band = all(number.censored and top <= number.value <= 2 * top for number in typed)  # 85+ years
+        is_named = usual == "%" or name_has_unit(self.name, usual)
+        return (
+            max(number.unit for number in typed)
+            if 2 * count >= len(self.numbers) or is_named or is_top_band
+            else ""
+        )
 
     @cached_property
     def strays(self) -> list[str]:

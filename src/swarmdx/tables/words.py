@@ -17,6 +17,7 @@ MISSING = vocabulary(
 )
 UNKNOWN = vocabulary(
     "unknown|unk|not known|not recorded|not available|no data|pending|tbd|lost to follow-up|未知|不详"
+    "|don't know|n/k|不清楚"
 )
 # Among numbers these mean zero to some writers and "not measured" to others.
 NONE = vocabulary("none|nil|无|没有")
@@ -24,12 +25,13 @@ NOT_DONE_OR_DETECTED = vocabulary("nd|n.d|n/d")
 # Among numbers these are the lowest value there is.
 NOT_DETECTED = vocabulary(
     "not detected|none detected|target not detected|tnd|undetected|undetectable|not detectable|negative|neg"
-    "|absent|never|bdl|blq|bql|lod|<lod|< lod|<loq|< loq|<lloq|below detection limit|未检出|未检测到|阴性"
+    "|absent|never|bdl|blq|bql|lod|<lod|< lod|<loq|< loq|<lloq|below lod|below loq|below detection"
+    "|below detection limit|below limit of detection|未检出|未检测到|低于检测限|低于检测下限|阴性"
 )
 # No number, but a label like any other among words.
 NO_NUMBER = (UNKNOWN | NONE | NOT_DONE_OR_DETECTED) | vocabulary(
     "-|--|---|–|—|——|_|/|\\|..|...|*|nr|nk|k.a|blank|not done|not measured|not applicable|not tested|refused"
-    "|not reported|not stated|not documented|not assessed|not evaluated|don't know|未查|未测|未做|不清楚"
+    "|not reported|not stated|not documented|not assessed|not evaluated|未查|未测|未做"
 )
 YES = vocabulary("1|yes|y|true|t|ja|wahr|oui|vrai|sí|si|sim|verdadero|是|有")
 NO = vocabulary("0|no|n|false|f|nein|falsch|non|faux|não|falso|否|无")
