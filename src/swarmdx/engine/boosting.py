@@ -9,25 +9,28 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmdx.engine.compiler import compiled, inlined
+from swarmdx.engine.simd import LANES, aligned, full_like, load, store, total
 from swarmdx.engine.trees import Nodes
 
-_ROW_SHARE = 0.7
+_ROW_SHARE, _MOST_ROWS = 0.7, 3000
+_LEAST_WEIGHT = 4.5  # in a leaf
 _MOST_COLUMNS = 40
 _NO_CUT = 255  # no code is above it, so a node that finds no split sends every row to the left
-_LEAST_GAIN = 1e-9
+_LEAST_GAIN = 1e-6
 _RIDGE = 1.0  # on the leaves' values
-# A row's statistics are its errors, one for each output, and then these two.
-_CURVATURE, _WEIGHT = -2, -1
+# A row's statistics are these two, then its errors, one for each output. They are added as vectors.
+_WEIGHT, _CURVATURE, _ERRORS = 0, 1, 2
 
 
 class _Scratch(NamedTuple):
-    statistics: np.ndarray  # (sampled rows, outputs + 2)
+    statistics: np.ndarray  # (sampled rows, width)
     curvatures: np.ndarray  # (sampled rows, outputs)
     places: np.ndarray  # (rows,): the node that each has reached
     sample_places: np.ndarray  # (sampled rows,): the same, counted from the start of the level
-    histogram: np.ndarray  # (nodes of a level, bins, outputs + 2)
-    totals: np.ndarray  # (nodes of a level, outputs + 2)
-    below: np.ndarray  # (outputs + 2,)
+    histogram: np.ndarray  # (nodes of a level, bins, width); all zero between uses
+    totals: np.ndarray  # (nodes of a level, width)
+    below: np.ndarray  # (width,)
+    is_error: np.ndarray  # (width,): 1 or 0
     gains: np.ndarray  # (nodes of a level,)
     leaf_curvatures: np.ndarray  # (leaves, outputs)
 
@@ -35,8 +38,7 @@ class _Scratch(NamedTuple):
 class Booster:
     """Learns from `rows` of the binned columns `codes`, and keeps the `scores` of all rows up to date.
 
-    The rows of every leaf have `weights` that sum to at least 1. A tree sees at most `most_rows` rows.
-    `gains` adds up, for each column, the fall in loss at its splits.
+    The `weights` are each row's share of its patient, so that every leaf holds at least five patients.
     """
 
     def __init__(
@@ -49,28 +51,28 @@ class Booster:
         depth: int,
         rate: float,
         seed: int,
-        most_rows: int = 1000,
     ) -> None:
-        if codes.shape[1] != len(y) or len(weights) != len(y) or codes.max() >= bins:
-            raise ValueError("codes, y and weights must cover the same rows, and the codes fit the bins.")
+        if codes.shape[1] != len(y) or len(weights) != len(y) or codes.max() >= bins or not 0 < depth < 8:
+            raise ValueError("The codes, outcomes, weights, bins and depth do not suit each other.")
         self._codes, self._y = np.ascontiguousarray(codes), np.ascontiguousarray(y, dtype=np.intp)
-        self._rows, self._weights = np.arange(len(y))[rows], weights
+        self._rows, self._weights = np.arange(len(y), dtype=np.uint32)[rows], weights
         self._depth, self._rate, self._rng = depth, rate, np.random.default_rng(seed)
         logs = np.log(np.bincount(y[rows], minlength=y.max() + 1))
         self.intercepts = np.diff(logs) if len(logs) == 2 else logs - logs.mean()
         self.scores = np.tile(self.intercepts, (len(y), 1))
-        self.gains = np.zeros(len(codes))
-        self._sampled = min(max(int(_ROW_SHARE * len(rows)), 1), most_rows)
+        self._sampled = min(max(int(_ROW_SHARE * len(rows)), 1), _MOST_ROWS)
         self._tried = min(max((len(codes) + 1) // 2, 3), max(_MOST_COLUMNS, len(codes) // 20), len(codes))
         outputs, widest = len(self.intercepts), 2 ** (depth - 1)
+        width = -(-(outputs + _ERRORS) // LANES) * LANES
         self._scratch = _Scratch(
-            statistics=np.empty((self._sampled, outputs + 2)),
+            statistics=aligned((self._sampled, width), np.float32),
             curvatures=np.empty((self._sampled, outputs)),
-            places=np.empty(len(y), np.intp),
-            sample_places=np.empty(self._sampled, np.intp),
-            histogram=np.empty((widest, bins, outputs + 2)),
-            totals=np.empty((widest, outputs + 2)),
-            below=np.empty(outputs + 2),
+            places=np.empty(len(y), np.uint8),
+            sample_places=np.empty(self._sampled, np.uint8),
+            histogram=aligned((widest, bins, width), np.float32),
+            totals=aligned((widest, width), np.float32),
+            below=aligned((width,), np.float32),
+            is_error=(np.arange(width) >= _ERRORS).astype(np.float32),
             gains=np.empty(widest),
             leaf_curvatures=np.empty((2 * widest, outputs)),
         )
@@ -78,11 +80,11 @@ class Booster:
     def grow(self, trees: int) -> Nodes:
         """Add so many trees, and return them."""
         leaves = 2**self._depth
-        column, cut = np.zeros((trees, leaves - 1), np.intp), np.full((trees, leaves - 1), _NO_CUT)
+        column, cut = np.zeros((trees, leaves - 1), np.uint32), np.full((trees, leaves - 1), _NO_CUT)
         values = np.zeros((trees, leaves, len(self.intercepts)))
         rows = self._rows[self._draw(trees, len(self._rows), self._sampled)]
-        tried = self._draw(trees, len(self._codes), self._tried)
-        data = (self._codes, self._y, self._weights, self.scores, self.gains)
+        tried = self._draw(trees, len(self._codes), self._tried).astype(np.uint32)
+        data = (self._codes, self._y, self._weights, self.scores)
         _boost(*data, rows, tried, self._depth, self._rate, self._scratch, column, cut, values)
         return _as_nodes(column, cut, values)
 
@@ -106,7 +108,7 @@ def _as_nodes(column: np.ndarray, cut: np.ndarray, values: np.ndarray) -> Nodes:
     is_leaf, inner = ~splits[tree, node], np.minimum(node, leaves - 2)
     return Nodes(
         roots=numbers[:, 0],
-        column=np.where(is_leaf, -1, column[tree, inner]),
+        column=np.where(is_leaf, -1, column[tree, inner].astype(np.intp)),
         cut=np.where(is_leaf, 0, cut[tree, inner]),
         left=np.where(is_leaf, is_leaf.cumsum() - 1, numbers[tree, 2 * inner + 1]),
         values=values[tree[is_leaf], leftmost[node[is_leaf]] - (leaves - 1)],
@@ -119,7 +121,6 @@ def _boost(
     y: np.ndarray,
     weights: np.ndarray,
     scores: np.ndarray,
-    gains: np.ndarray,
     rows: np.ndarray,
     tried: np.ndarray,
     depth: int,
@@ -136,8 +137,6 @@ def _boost(
         places[:] = 0
         for level in range(depth):
             _split_level(codes, sample, tried[tree], 2**level, work, column[tree], cut[tree])
-            for node in range(2**level):
-                gains[column[tree, 2**level - 1 + node]] += work.gains[node] - _LEAST_GAIN
             for row in range(len(places)):
                 node = places[row]
                 places[row] = 2 * node + 1 + (codes[column[tree, node], row] > cut[tree, node])
@@ -146,7 +145,7 @@ def _boost(
         for index in range(len(sample)):
             leaf = places[sample[index]] - first_leaf
             for output in range(outputs):
-                values[tree, leaf, output] += work.statistics[index, output]
+                values[tree, leaf, output] += work.statistics[index, _ERRORS + output]
                 work.leaf_curvatures[leaf, output] += work.curvatures[index, output]
         for leaf in range(first_leaf + 1):
             for output in range(outputs):
@@ -160,17 +159,17 @@ def _boost(
 def _fill_statistics(
     y: np.ndarray, weights: np.ndarray, scores: np.ndarray, sample: np.ndarray, work: _Scratch
 ) -> None:
-    statistics, outputs = work.statistics, scores.shape[1]
+    statistics, curvatures, outputs = work.statistics, work.curvatures, scores.shape[1]
     unscored = int(outputs == 1)  # of two classes, the first has the logit 0
     for index in range(len(sample)):
-        row, total, curvature = sample[index], float(unscored), 0.0
+        row, odds, curvature = sample[index], float(unscored), 0.0
         for output in range(outputs):
-            statistics[index, output] = np.exp(min(scores[row, output], 300.0))
-            total += statistics[index, output]
+            curvatures[index, output] = np.exp(min(scores[row, output], 300.0))
+            odds += curvatures[index, output]
         for output in range(outputs):
-            risk = statistics[index, output] / total
-            statistics[index, output] = (y[row] == output + unscored) - risk
-            work.curvatures[index, output] = risk * (1 - risk)
+            risk = curvatures[index, output] / odds
+            statistics[index, _ERRORS + output] = (y[row] == output + unscored) - risk
+            curvatures[index, output] = risk * (1 - risk)
             curvature += risk * (1 - risk)
         statistics[index, _CURVATURE], statistics[index, _WEIGHT] = curvature, weights[row]
 
@@ -186,45 +185,47 @@ def _split_level(
     cut: np.ndarray,
 ) -> None:
     """The best split for each of the `nodes` of one level."""
-    statistics, _, places, sample_places, histogram, totals, below, gains, _ = work
-    width = statistics.shape[1]
+    statistics, _, places, sample_places, histogram, totals, below, is_error, gains, _ = work
     totals[:], gains[:] = 0.0, _LEAST_GAIN
     for index in range(len(sample)):
-        sample_places[index] = node = places[sample[index]] - (nodes - 1)
-        for k in range(width):
-            totals[node, k] += statistics[index, k]
-    for candidate in tried:
-        histogram[:nodes] = 0.0
+        sample_places[index] = places[sample[index]] - (nodes - 1)
+    for lane in range(0, len(below), LANES):
         for index in range(len(sample)):
-            node, code = sample_places[index], codes[candidate, sample[index]]
-            for k in range(width):
-                histogram[node, code, k] += statistics[index, k]
+            at = (sample_places[index], lane)
+            store(totals, at, load(totals, at) + load(statistics, (index, lane)))
+    for candidate in tried:
+        own = codes[candidate]
+        for lane in range(0, len(below), LANES):
+            for index in range(len(sample)):
+                cell = (sample_places[index], own[sample[index]], lane)
+                store(histogram, cell, load(histogram, cell) + load(statistics, (index, lane)))
         for node in range(nodes):
-            gain, code = _best_cut(histogram[node], totals[node], below)
+            gain, code = _best_cut(histogram[node], totals[node], below, is_error)
             if gain > gains[node]:
                 gains[node], column[nodes - 1 + node], cut[nodes - 1 + node] = gain, candidate, code
 
 
 @inlined
-def _best_cut(histogram: np.ndarray, totals: np.ndarray, below: np.ndarray) -> tuple[float, int]:
+def _best_cut(histogram: np.ndarray, totals: np.ndarray, below: np.ndarray, is_error: np.ndarray) -> tuple[float, int]:
     """The largest fall in loss from cutting one column in one node, and the last bin on the left."""
-    width, best, best_code, whole = len(totals), 0.0, 0, 0.0
-    below[:] = 0.0
-    for code in range(len(histogram) - 1):
+    best, best_code, zero = 0.0, 0, full_like(below, 0.0)
+    whole = zero
+    for lane in range(0, len(below), LANES):
+        store(below, lane, zero)
+        whole += load(totals, lane) * load(totals, lane) * load(is_error, lane)
+    for code in range(len(histogram)):
         if histogram[code, _WEIGHT] == 0:
             continue
-        for k in range(width):
-            below[k] += histogram[code, k]
-        if totals[_WEIGHT] - below[_WEIGHT] < 1 - 1e-9:
-            break
-        if below[_WEIGHT] < 1 - 1e-9:
-            continue
-        left = right = 0.0
-        for k in range(width - 2):
-            left, right = left + below[k] ** 2, right + (totals[k] - below[k]) ** 2
-        gain = left / (below[_CURVATURE] + _RIDGE) + right / (totals[_CURVATURE] - below[_CURVATURE] + _RIDGE)
-        if gain > best:
-            best, best_code = gain, code
-    for k in range(width - 2):
-        whole += totals[k] ** 2
-    return best - whole / (totals[_CURVATURE] + _RIDGE), best_code
+        left = right = zero
+        for lane in range(0, len(below), LANES):
+            summed = load(below, lane) + load(histogram, (code, lane))
+            rest = load(totals, lane) - summed
+            left, right = left + summed * summed * load(is_error, lane), right + rest * rest * load(is_error, lane)
+            store(below, lane, summed)
+            store(histogram, (code, lane), zero)
+        if min(below[_WEIGHT], totals[_WEIGHT] - below[_WEIGHT]) >= _LEAST_WEIGHT:
+            on_left, on_right = below[_CURVATURE], totals[_CURVATURE] - below[_CURVATURE]
+            gain = total(left * (1 / (on_left + _RIDGE)) + right * (1 / (on_right + _RIDGE)))
+            if gain > best:
+                best, best_code = gain, code
+    return best - total(whole) / (totals[_CURVATURE] + _RIDGE), best_code

@@ -34,6 +34,8 @@ class _Tree(NamedTuple):
 class _Scratch(NamedTuple):
     order: np.ndarray  # the sampled rows, each node's together
     drawn: np.ndarray  # how often each row is in the sample
+    patients: np.ndarray  # each row's
+    patients_drawn: np.ndarray
     totals: np.ndarray  # by class, in the node
     below: np.ndarray  # by class, left of a cut
     histogram: np.ndarray
@@ -70,24 +72,29 @@ def grow_forest(
     seed: int,
     max_depth: int | None = None,
     *,
+    patients: np.ndarray | None = None,
     most_drawn: int | None = None,
     keep: bool = False,
 ) -> Forest:
     """Grow on the first len(y) binned rows; any further rows are new. More trees extend the same forest.
 
-    A tree's bootstrap sample has at most `most_drawn` rows.
+    A tree's bootstrap sample draws whole `patients`, and about `most_drawn` rows at most.
     """
-    if codes.shape[1] < len(y):
-        raise ValueError(f"There are {len(y)} outcomes for {codes.shape[1]} rows.")
-    n, classes, drawn = len(y), y.max() + 1, min(most_drawn or len(y), len(y))
+    n, classes = len(y), y.max() + 1
+    patients = np.arange(n) if patients is None else np.unique(patients, return_inverse=True)[1]
+    if codes.shape[1] < n or len(patients) != n:
+        raise ValueError(f"There are {n} outcomes for {codes.shape[1]} rows and {len(patients)} patient codes.")
+    draws = max((patients.max() + 1) * min(most_drawn or n, n) // n, 1)
     gains, votes = np.zeros((trees, len(codes))), np.zeros((codes.shape[1], classes))
-    at_once = min(max(_BUFFER_CELLS // (2 * drawn * (classes + 2)), 1), trees) if keep else trees
-    nodes = (2 * drawn + 1) * (at_once if keep else 1)
+    at_once = min(max(_BUFFER_CELLS // (2 * n * (classes + 2)), 1), trees) if keep else trees
+    nodes = (2 * n + 1) * (at_once if keep else 1)
     column, cut, left = np.empty((3, nodes), np.uint32)
-    buffer = _Tree(column, cut, left, np.empty((nodes, classes)), np.empty((2 * drawn + 1, 3), np.intp))
+    buffer = _Tree(column, cut, left, np.empty((nodes, classes)), np.empty((2 * n + 1, 3), np.intp))
     work = _Scratch(
         order=np.empty(n, np.uint32),
         drawn=np.empty(n),
+        patients=patients,
+        patients_drawn=np.empty(patients.max() + 1),
         totals=np.empty(classes),
         below=np.empty(classes),
         histogram=np.zeros((_BINS, classes)),
@@ -99,7 +106,7 @@ def grow_forest(
     sizes, kept = np.zeros(trees, np.intp), []
     for first in range(0, trees, at_once):
         batch = slice(first, first + at_once)
-        _grow(codes, y, drawn, max_depth or n, keep, buffer, work, gains[batch], sizes[batch], votes)
+        _grow(codes, y, draws, max_depth or n, keep, buffer, work, gains[batch], sizes[batch], votes)
         if keep:
             used = slice(sizes[batch].sum())
             leaves = buffer.shares[used][column[used] == _LEAF]
@@ -163,7 +170,7 @@ def _below(state: np.ndarray, limit: int) -> int:
 def _grow(
     codes: np.ndarray,
     y: np.ndarray,
-    drawn: int,
+    draws: int,
     max_depth: int,
     keep: bool,
     buffer: _Tree,
@@ -174,9 +181,11 @@ def _grow(
 ) -> None:
     n, start = len(y), 0
     for number in range(len(gains)):
-        work.drawn[:] = 0.0
-        for _ in range(drawn):
-            work.drawn[_below(work.state, n)] += 1.0
+        work.patients_drawn[:] = 0.0
+        for _ in range(draws):
+            work.patients_drawn[_below(work.state, len(work.patients_drawn))] += 1.0
+        for row in range(n):
+            work.drawn[row] = work.patients_drawn[work.patients[row]]
         column, cut, left = buffer.column[start:], buffer.cut[start:], buffer.left[start:]
         shares = buffer.shares[start:]
         tree = _Tree(column, cut, left, shares, buffer.span)
@@ -241,7 +250,7 @@ def _best_split(
     codes: np.ndarray, y: np.ndarray, rows: np.ndarray, weight: float, work: _Scratch
 ) -> tuple[float, int, int]:
     """The purest split on a random few columns: (purity, or -1 if none; column; last bin on the left)."""
-    _, drawn, totals, below, histogram, occupied, shuffled, state = work
+    _, drawn, _, _, totals, below, histogram, occupied, shuffled, state = work
     best, best_column, best_cut = -1.0, 0, 0
     tries = max(int(np.sqrt(len(codes))), 1)
     for draw in range(len(codes)):

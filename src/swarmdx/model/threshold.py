@@ -2,6 +2,8 @@
 
 import numpy as np
 
+_MOST_VALUES = 400  # of one class, in the smoothed index
+
 
 def choose_threshold(probabilities: np.ndarray, y: np.ndarray, sensitivity: float | None) -> float | None:
     """By Youden's index, or so that a new case reaches it with chance `sensitivity`."""
@@ -38,7 +40,14 @@ def _youden(risks: np.ndarray, cases: np.ndarray) -> float:
     cuts = np.linspace(low, high, 201)
     spread = np.sqrt((logits[cases].var() + logits[~cases].var()) / 2)
     width = max(spread * min(cases.sum(), (~cases).sum()) ** -0.2, 1e-9)
-    above = [np.tanh((logits[rows] - cuts[:, None]) / width).mean(axis=1) for rows in (cases, ~cases)]
+    above = [np.tanh((_thinned(logits[rows]) - cuts[:, None]) / width).mean(axis=1) for rows in (cases, ~cases)]
     index = above[0] - above[1]
     best = np.median(cuts[index >= index.max() - 1e-9])
     return float(1 / (1 + np.exp(-best)))
+
+
+def _thinned(values: np.ndarray) -> np.ndarray:
+    """Evenly spaced quantiles in place of many values."""
+    if len(values) <= _MOST_VALUES:
+        return values
+    return np.sort(values)[((np.arange(_MOST_VALUES) + 0.5) * len(values) / _MOST_VALUES).astype(np.intp)]

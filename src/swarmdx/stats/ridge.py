@@ -1,9 +1,19 @@
 """Ridge-penalised logistic regression, fitted to several sets of rows at once."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
+from scipy.linalg import solve_triangular
 from scipy.optimize import minimize
+
+from swarmdx.stats.softmax import class_targets, information, losses_and_risks, prior_logits
+
+_TOLERANCE = 0.02  # on the gradient, in about standard errors of the coefficients
+_MOST_WHITENED = 400  # coefficients of one fit
+_CURVATURE_ROWS = 5000
+_BATCH_CELLS = 60_000  # logits that stay in the processor's cache
+
+Transform = Callable[[np.ndarray], np.ndarray]
 
 
 def ridge_logistic_path(
@@ -11,46 +21,70 @@ def ridge_logistic_path(
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For each C in turn, coefficients (fits, outputs, columns) and intercepts, as in LogisticRegression.
 
-    X is centred, and fit f learns from the rows marked in used[f].
-    One search serves all fits, which is several times quicker than fitting each alone.
+    X is centred, and fit f learns from the rows marked in used[f]. One search serves all fits, which is
+    several times quicker than fitting each alone.
     """
-    n, classes = len(y), y.max() + 1
-    X, variances, axes = _principal_axes(X, n)
-    X, variances = np.column_stack([X, np.ones(len(X))]), np.append(variances, n)
-    penalised = np.arange(X.shape[1]) < X.shape[1] - 1
-    outcomes = np.eye(classes)[:, None, y]
-    weights = np.zeros((classes, len(used), X.shape[1]))
-
-    def loss(flat: np.ndarray, penalties: np.ndarray, units: np.ndarray) -> tuple[float, np.ndarray]:
-        w = flat.reshape(weights.shape) * units
-        log_p = _log_probabilities(w, X[:n])
-        errors = (np.exp(log_p) - outcomes) * used
-        gradient = (errors.reshape(-1, n) @ X[:n]).reshape(w.shape) + penalties * w
-        return (penalties * w * w).sum() / 2 - (log_p * outcomes * used).sum(), (gradient * units).ravel()
-
+    axes = _principal_axes(X)
+    columns, targets = np.ones((axes.shape[1] + 1, len(X))), class_targets(y)
+    np.matmul(axes.T, X.T, out=columns[:-1])
+    weights = np.zeros((len(targets), len(used), len(columns)))
+    weights[..., -1] = np.column_stack([prior_logits(y[marks > 0]) for marks in used])
     for C in Cs:
-        # Two classes have mirrored weights here, where scikit-learn penalises their difference.
-        penalties = penalised / C * (2 if classes == 2 else 1)
-        units = 1 / np.sqrt(variances / 10 + penalties)  # evens out the curvature
-        found = minimize(
-            loss, (weights / units).ravel(), (penalties, units), "L-BFGS-B", True, options={"gtol": 1e-2}
-        )
-        weights = found.x.reshape(weights.shape) * units
-        fits = (np.diff(weights, axis=0) if classes == 2 else weights).transpose(1, 0, 2)
+        weights = _solve(columns, targets, used, weights, np.append(np.full(len(columns) - 1, 1 / C), 0))
+        fits = weights.transpose(1, 0, 2)
         yield fits[..., :-1] @ axes.T, fits[..., -1]
 
 
-def _principal_axes(X: np.ndarray, n: int) -> tuple[np.ndarray, ...]:
-    """X on the axes of its first n rows, and their sums of squares. A ridge fit needs no other direction."""
-    rows, wide = X[:n], X.shape[1] > n
-    squares, axes = np.linalg.eigh(rows @ rows.T if wide else rows.T @ rows)
-    real = squares > 1e-10 * squares[-1]
-    squares, axes = squares[real], axes[:, real]
-    axes = rows.T @ (axes / np.sqrt(squares)) if wide else axes
-    return X @ axes, squares, axes
+def _principal_axes(X: np.ndarray) -> np.ndarray:
+    """The directions in which the rows vary. A ridge fit needs no other."""
+    wide = X.shape[1] > len(X)
+    squares, axes = np.linalg.eigh(X @ X.T if wide else X.T @ X)
+    real = squares > 1e-10 * max(squares[-1], 1e-100)
+    return X.T @ (axes[:, real] / np.sqrt(squares[real])) if wide else axes[:, real]
 
 
-def _log_probabilities(weights: np.ndarray, X: np.ndarray) -> np.ndarray:
-    logits = (weights.reshape(-1, X.shape[1]) @ X.T).reshape(*weights.shape[:2], len(X))
-    logits -= logits.max(axis=0)
-    return logits - np.log(np.exp(logits).sum(axis=0))
+def _solve(
+    columns: np.ndarray, targets: np.ndarray, used: np.ndarray, start: np.ndarray, penalties: np.ndarray
+) -> np.ndarray:
+    """The weights (outputs, fits, columns), by L-BFGS in coordinates where the loss is nearly round."""
+    to_steps, to_slopes = _whitening(columns, targets, used[-1], start[:, -1], penalties)
+    at_once = max(_BATCH_CELLS // (len(targets) * len(used)), 256)
+
+    def objective(position: np.ndarray) -> tuple[float, np.ndarray]:
+        weights = start + to_steps(position)
+        slopes = penalties * weights
+        loss, flat = np.vdot(slopes, weights) / 2, weights.reshape(-1, len(columns))
+        for rows in (slice(first, first + at_once) for first in range(0, used.shape[1], at_once)):
+            logits = (flat @ columns[:, rows]).reshape(*weights.shape[:2], -1)
+            losses, errors = losses_and_risks(logits, targets[:, rows])
+            errors -= targets[:, None, rows]
+            errors *= used[:, rows]
+            loss += np.vdot(losses, used[:, rows])
+            slopes += (errors.reshape(len(flat), -1) @ columns[:, rows].T).reshape(slopes.shape)
+        return loss, to_slopes(slopes)
+
+    options = {"gtol": _TOLERANCE, "ftol": 1e-12}
+    return start + to_steps(minimize(objective, np.zeros(start.size), method="L-BFGS-B", jac=True, options=options).x)
+
+
+def _whitening(
+    columns: np.ndarray, targets: np.ndarray, marks: np.ndarray, weights: np.ndarray, penalties: np.ndarray
+) -> tuple[Transform, Transform]:
+    """From the new coordinates to steps in the weights, and from slopes back. One fit's curvature serves all."""
+    outputs, width = weights.shape
+    rows = np.flatnonzero(marks)
+    sample = rows[:: len(rows) // _CURVATURE_ROWS + 1]
+    seen, scale = columns[:, sample], len(rows) / len(sample)
+    risks = losses_and_risks(weights @ seen, targets[:, sample])[1]
+    # With several classes the intercepts can all move together at no cost, so they get a little curvature.
+    floor = np.where(penalties > 0, penalties, 0.1)
+    if weights.size > _MOST_WHITENED:
+        units = 1 / np.sqrt(scale * (risks * (1 - risks)) @ np.square(seen).T + floor)[:, None]
+        return lambda flat: flat.reshape(outputs, -1, width) * units, lambda slopes: (slopes * units).ravel()
+    hessian = scale * information(np.tile(seen, (outputs, 1)), risks, np.arange(outputs).repeat(width))
+    root = np.linalg.cholesky(hessian + np.diag(np.tile(floor, outputs)))
+    inverse = solve_triangular(root, np.eye(len(root)), lower=True, check_finite=False)
+    return (
+        lambda flat: (flat.reshape(-1, weights.size) @ inverse).reshape(-1, outputs, width).transpose(1, 0, 2),
+        lambda slopes: (slopes.transpose(1, 0, 2).reshape(-1, weights.size) @ inverse.T).ravel(),
+    )

@@ -9,13 +9,14 @@ from swarmdx.model.learners import Trees
 from swarmdx.model.links import Softmax
 from swarmdx.model.methods.base import Fit, Method
 from swarmdx.model.methods.panels import fold_panels, panel, panel_steps
-from swarmdx.model.privacy import FEWEST_PATIENTS, pooled, row_weights
+from swarmdx.model.privacy import pooled, row_weights
 from swarmdx.model.record import Step
 from swarmdx.model.risk import Member
 from swarmdx.model.training_set import TrainingSet
 
 RATE, MOST_TREES = 0.1, 200
-_FOLDS, _BINS, _TREES_AT_ONCE = 3, 32, 10
+_FOLDS, _TREES_AT_ONCE = 3, 10
+_MANY_ROWS = 2000  # from here, cuts are finer and trees deeper
 _EDGE_ROWS = 4000
 _LEAST_GAIN = 1e-3  # in log loss for each row, from one batch of trees
 
@@ -25,12 +26,14 @@ class Boosting(Method):
         return data.once("boosting", lambda: self._fit(data))  # `auto` and the baseline share it
 
     def _fit(self, data: TrainingSet) -> Fit:
-        edges = private_edges(data.X, data.patients, _BINS)
-        codes, weights = bin_rows(data.X, edges), leaf_weights(data.patients)
-        depth, link = min(2 + (data.classes - 1).bit_length(), 5), Softmax(1.0, data.logit_corrections())
+        is_large = len(data.y) >= _MANY_ROWS
+        bins, depth = 64 if is_large else 32, min(2 + is_large + (data.classes - 1).bit_length(), 5)
+        edges = _private_edges(data.X, data.patients, bins)
+        codes, weights = bin_rows(data.X, edges), row_weights(data.patients)
+        link = Softmax(1.0, data.logit_corrections())
 
         def booster(columns: np.ndarray, rows: np.ndarray) -> Booster:
-            return Booster(codes[columns], data.y, rows, weights, _BINS, depth, RATE, data.seed)
+            return Booster(codes[columns], data.y, rows, weights, bins, depth, RATE, data.seed)
 
         jobs = fold_panels(data, data.full_splits(_FOLDS))
         folds = [(booster(columns, train), test) for columns, splits in jobs for train, test in splits]
@@ -50,15 +53,10 @@ class Boosting(Method):
         return Fit((Member(columns, None, learner),), link, out_of_fold, steps, selected=data.must_select)
 
 
-def private_edges(X: np.ndarray, patients: np.ndarray, bins: int) -> np.ndarray:
+def _private_edges(X: np.ndarray, patients: np.ndarray, bins: int) -> np.ndarray:
     """Edges for `bin_rows` that are no patient's values."""
     sample = slice(None, None, len(X) // _EDGE_ROWS + 1)
     return bin_edges(np.nan_to_num(pooled(X[sample], patients[sample])), bins)
-
-
-def leaf_weights(patients: np.ndarray) -> np.ndarray:
-    """Weights for a `Booster` that give every leaf five patients."""
-    return row_weights(patients) / FEWEST_PATIENTS
 
 
 def _best_count(

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from swarmdx.engine.folds import Split
+from swarmdx.engine.forest import Forest as Grown
 from swarmdx.engine.forest import bin_edges, bin_rows, grow_forest
 from swarmdx.messages import message
 from swarmdx.model.learners import Forest
@@ -13,37 +15,46 @@ from swarmdx.model.risk import Member
 from swarmdx.model.training_set import TrainingSet
 
 TREES = 200
+MOST_DRAWN = 2000  # rows in one tree's sample, unless the settings are exact
 
 
 class RandomForest(Method):
     def fit(self, data: TrainingSet) -> Fit:
         columns, edges = panel(data), bin_edges(data.X)
         codes, link = bin_rows(data.X, edges), Votes(data.class_corrections())
-        grown = grow_forest(
-            codes[columns][:, data.learning], data.y[data.learning], TREES, data.seed, keep=True
-        )
-        votes = _out_of_fold_votes(data, codes)
+        split = np.flatnonzero(data.learning), np.flatnonzero(~data.learning)
+        grown = _grow(data, codes[columns], split, TREES, keep=True)
+        # A patient is judged by the trees that did not draw them, unless they helped to choose the columns.
+        votes = _fold_votes(data, codes) if data.must_select else grown.votes[np.argsort(np.concatenate(split))]
         assert grown.nodes is not None
-        learner = Forest.of(grown.nodes, edges[columns], np.zeros(data.classes))
+        member = Member(columns, None, Forest.of(grown.nodes, edges[columns], np.zeros(data.classes)))
         text = message(
-            "The model was a random forest of {trees} fully grown trees, which tried the square root of the "
-            "number of columns at each split.",
+            "The model was a random forest of {trees} fully grown trees, each on a bootstrap sample of about "
+            "{rows:,} rows, which tried the square root of the number of columns at each split.",
             trees=TREES,
+            rows=min(_most_drawn(data), len(split[0])),
         )
         steps = (*panel_steps(data), Step("learner", text))
-        member = Member(columns, None, learner)
         return Fit((member,), link, link.probabilities(votes), steps, selected=data.must_select)
 
 
-def _out_of_fold_votes(data: TrainingSet, codes: np.ndarray) -> np.ndarray:
+def _most_drawn(data: TrainingSet) -> int:
+    return len(data.y) if data.settings.exact else MOST_DRAWN
+
+
+def _grow(data: TrainingSet, codes: np.ndarray, split: Split, trees: int, *, keep: bool = False) -> Grown:
+    """A forest on the split's training rows, with votes for those and then for its test rows."""
+    y, patients = data.y[split[0]], data.patients[split[0]]
+    seen = codes[:, np.concatenate(split)]
+    return grow_forest(seen, y, trees, data.seed, patients=patients, most_drawn=_most_drawn(data), keep=keep)
+
+
+def _fold_votes(data: TrainingSet, codes: np.ndarray) -> np.ndarray:
     """From a smaller forest in each fold."""
     votes, splits = np.empty((len(data.y), data.classes)), data.full_splits()
     for columns, folds in fold_panels(data, splits):
         for train, test in folds:
-            seen = codes[columns][:, np.append(train, test)]
-            votes[test] = grow_forest(seen, data.y[train], TREES // len(splits), data.seed).votes[
-                len(train) :
-            ]
+            votes[test] = _grow(data, codes[columns], (train, test), TREES // len(splits)).votes[len(train) :]
     return votes
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from swarmdx.engine.lasso import largest_penalty, lasso_logistic_path
+from swarmdx.stats.lasso import largest_penalty, lasso_logistic_path
 from swarmdx.messages import message, plural
 from swarmdx.model.links import Softmax
 from swarmdx.model.methods.base import Fit, Method
@@ -14,7 +14,7 @@ from swarmdx.model.risk import Member
 from swarmdx.model.training_set import TrainingSet
 
 # Shares of the penalty that leaves no coefficient. The first leaves at least one.
-_SHARES = np.geomspace(0.95, 1e-3, 32)
+_SHARES = np.geomspace(0.95, 1e-3, 25)
 _PATIENCE = 3
 # A column that must be kept bears next to no penalty: just enough to stay finite if it separates the classes.
 _KEPT_FACTOR = 1e-3

@@ -17,9 +17,11 @@ from swarmdx.model.methods.panels import fold_panels, panel, panel_steps
 from swarmdx.model.record import Step
 from swarmdx.model.risk import Member
 from swarmdx.model.scaler import standard_scaler
-from swarmdx.model.training_set import TrainingSet
+from swarmdx.model.training_set import INNER_FOLDS, TrainingSet
 
 GRID_C, GRID_GAMMA = 2.0 ** np.arange(-5, 16, 2), 2.0 ** np.arange(-15, 4, 2)
+# An SVM's cost grows with the square of its rows, and many rows need fewer folds.
+_MANY_ROWS, _FEW_FOLDS = 1500, 3
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class PlainSVM(Method):
     tuned: bool
 
     def fit(self, data: TrainingSet) -> Fit:
-        splits, columns = data.full_splits(), panel(data)
+        splits, columns = data.full_splits(_FEW_FOLDS if len(data.y) > _MANY_ROWS else INNER_FOLDS), panel(data)
         scaler = standard_scaler(data.X[:, columns])
         X = scaler.transform(data.X[:, columns])
         Cs, gammas = (
