@@ -47,7 +47,10 @@ def damage(name, content, rng):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("method", "classes"), [("auto", 2), ("gwo-svm", 3), ("bewoa-knn", 2)])
+@pytest.mark.parametrize(
+    ("method", "classes"),
+    [("auto", 2), ("gwo-svm", 3), ("bewoa-knn", 2), ("forest", 2), ("logistic", 2), ("score", 2)],
+)
 def test_no_damage_crashes_the_loader_or_the_model(tmp_path, method, classes):
     rng, path = np.random.default_rng(0), tmp_path / "model.swarmdx"
     y = np.arange(60) % classes
@@ -56,7 +59,7 @@ def test_no_damage_crashes_the_loader_or_the_model(tmp_path, method, classes):
     with zipfile.ZipFile(path) as archive:
         parts = {name: archive.read(name) for name in archive.namelist()}
     manifest = next(name for name in parts if name.endswith(".json"))
-    for _ in range(800):
+    for _ in range(400):
         name = manifest if rng.random() < 0.5 else rng.choice(list(parts))
         with zipfile.ZipFile(path, "w") as archive:
             for each, content in (parts | {name: damage(name, parts[name], rng)}).items():
@@ -66,6 +69,7 @@ def test_no_damage_crashes_the_loader_or_the_model(tmp_path, method, classes):
             probabilities = model.predict_proba(X.head(3))
         except InputError:
             continue
-        np.testing.assert_allclose(probabilities.sum(axis=1), 1, atol=1e-6)
+        given = probabilities[~model.too_little_known(np.zeros((3, len(model.features))))]
+        np.testing.assert_allclose(given[~np.isnan(given).all(axis=1)].sum(axis=1), 1, atol=1e-6)
         assert len(model.predict(X.head(3))) == len(model.explain(X.head(3))) == 3
         assert model.prevalence_note

@@ -1,72 +1,93 @@
-from itertools import combinations
 from math import factorial
 
 import numpy as np
 import pytest
-from scipy.special import expit, softmax
-from sklearn.datasets import make_classification
-from sklearn.svm import SVC
 
 from swarmdx.model import explain
 from swarmdx.model.explain import contributions
+from swarmdx.model.learners import Bumps, Curves, Learner, Linear
 
 
 def shapley(risk, row, background):
     """The definition, term by term."""
     p = len(row)
-    worth = {}
-    for size in range(p + 1):
-        for members in combinations(range(p), size):
-            mixed = background.copy()
-            mixed[:, members] = row[list(members)]
-            worth[frozenset(members)] = risk(mixed).mean(axis=0)
-    return [
-        sum(
-            factorial(len(others))
-            * factorial(p - len(others) - 1)
-            / factorial(p)
-            * (worth[others | {j}] - value)
-            for others, value in worth.items()
-            if j not in others
+    members = (np.arange(2**p)[:, None] >> np.arange(p) & 1).astype(bool)
+    worth = risk(np.where(members[:, None], row, background).reshape(-1, p)).reshape(
+        2**p, len(background), -1
+    )
+    worth, values = worth.mean(axis=1), []
+    for j in range(p):
+        without = np.flatnonzero(~members[:, j])
+        weights = [
+            factorial(size) * factorial(p - size - 1) / factorial(p) for size in members[without].sum(1)
+        ]
+        values.append(weights @ (worth[without + 2**j] - worth[without]))
+    return np.array(values)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("method", ["auto", "logistic", "boosting", "forest", "gwo-svm"])
+def test_few_features_get_the_exact_values(method, classes, clinic_model):
+    model = clinic_model(method, classes).at_prevalence(0.1 if classes == 2 else None)
+    X = np.array(
+        [model.background[0], np.where(np.arange(len(model.features)) == 1, np.nan, model.background[1])]
+    )
+    predictions = model.decide(model.probabilities(X))
+    baselines, parts = model.contributions(X, predictions)
+    for row, part, baseline, code in zip(X, parts, baselines, model.explained(predictions), strict=True):
+        np.testing.assert_allclose(
+            part, shapley(model.probabilities, row, model.background)[:, code], atol=2e-5
         )
-        for j in range(p)
+        assert baseline + part.sum() == pytest.approx(model.probabilities(row[None])[0, code], abs=1e-12)
+
+
+@pytest.mark.parametrize("method", ["auto", "svm"])
+def test_many_features_come_within_half_a_percentage_point(method, cohort, trainer):
+    X, y, _ = cohort(150, 12)
+    training = trainer(X + y[:, None] / 2, y, evaluations=40)
+    model = training.model(training.train(method))
+    X, background = X[:2, : len(model.features)], model.background[:8]
+    _, parts = contributions(model.function, X, background)
+    np.testing.assert_allclose(
+        parts, [shapley(model.probabilities, row, background) for row in X], atol=0.005
+    )
+
+
+@pytest.mark.parametrize("features", [1, 4, 40, 500])
+def test_a_rows_parts_add_up_whatever_its_batch(features, cohort, trainer, monkeypatch):
+    X, y, _ = cohort(60, max(features, 2))
+    training = trainer(X[:, :features], y)
+    model, X = training.model(training.train("logistic")), X[:4, :features]
+    baseline, parts = contributions(model.function, X, model.background)
+    np.testing.assert_allclose(baseline + parts.sum(axis=1), model.probabilities(X), atol=1e-12)
+    monkeypatch.setattr(explain, "CELLS_AT_ONCE", 30_000)
+    np.testing.assert_allclose(
+        contributions(model.function, X[2:], model.background)[1], parts[2:], atol=1e-12
+    )
+    assert contributions(model.function, X[:0], model.background)[1].shape == (0, features, 2)
+    # Risks near a half are all but linear in the log-odds, so each part follows its term.
+    (member,), encode = model.function.members, model.function.encoder
+    terms = member.learner.coefficients[0, np.argsort(encode.sources)] * (
+        X[0] - model.background.mean(axis=0)
+    )
+    assert features == 1 or np.corrcoef(terms, parts[0, :, 1])[0, 1] > 0.98
+
+
+@pytest.mark.parametrize("outputs", [1, 3])
+def test_each_quick_way_to_mix_rows_equals_the_plain_one(outputs):
+    rng = np.random.default_rng(0)
+    X, background, masks = rng.normal(size=(5, 4)), rng.normal(size=(6, 4)), rng.random((40, 4)) < 0.5
+    centres, coefficients, intercepts = (
+        rng.normal(size=(7, 4)),
+        rng.normal(size=(outputs, 7)),
+        rng.normal(size=outputs),
+    )
+    learners = [
+        Linear(rng.normal(size=(outputs, 4)), intercepts),
+        Curves(np.sort(rng.normal(size=(4, 5))), rng.normal(size=(outputs, 4, 5))),
+        Bumps(centres, coefficients, intercepts, 0.3),
+        Bumps(centres, 1e4 * coefficients, intercepts, 1e-4, manhattan=True),
     ]
-
-
-def svm_risk(features):
-    X, y = make_classification(80, features, n_informative=4, n_redundant=0, random_state=0)
-    svm = SVC().fit(X, y)
-    return lambda rows: expit(3 * svm.decision_function(rows)), X
-
-
-def test_few_features_get_the_exact_values():
-    risk, X = svm_risk(5)
-    _, shares = contributions(risk, X[:3], X[-8:])
-    np.testing.assert_allclose(shares, [shapley(risk, row, X[-8:]) for row in X[:3]], atol=1e-12)
-
-
-def test_many_features_come_within_a_percentage_point():
-    risk, X = svm_risk(11)
-    _, shares = contributions(risk, X[:2], X[-16:])
-    np.testing.assert_allclose(shares, [shapley(risk, row, X[-16:]) for row in X[:2]], atol=0.01)
-
-
-@pytest.mark.parametrize("features", [1, 4, 40])
-def test_shares_add_up_for_every_class_whatever_the_batch(features, monkeypatch):
-    rng = np.random.default_rng(0)
-    X, background, weights = (rng.normal(size=(rows, features)) for rows in (5, 7, 3))
-
-    def risk(rows):
-        return softmax(np.tanh(rows) @ weights.T, axis=1)
-
-    baseline, shares = contributions(risk, X, background)
-    np.testing.assert_allclose(baseline + shares.sum(axis=1), risk(X), atol=1e-12)
-    monkeypatch.setattr(explain, "CELLS_AT_ONCE", 5000)
-    np.testing.assert_allclose(contributions(risk, X[3:4], background)[1][0], shares[3], atol=1e-14)
-
-
-def test_a_linear_model_with_many_features_is_explained_exactly():
-    rng = np.random.default_rng(0)
-    X, background, slopes = rng.integers(0, 3, (2, 60)), rng.integers(0, 3, (9, 60)), rng.normal(size=60)
-    _, shares = contributions(lambda rows: rows @ slopes, X, background)
-    np.testing.assert_allclose(shares, (X - background.mean(axis=0)) * slopes, atol=1e-12)
+    for learner in learners:
+        plain = Learner.mixed_scores(learner, X, background, masks)
+        np.testing.assert_allclose(learner.mixed_scores(X, background, masks), plain, atol=1e-5)

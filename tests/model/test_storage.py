@@ -25,6 +25,24 @@ def test_saved_models_give_the_same_probabilities(path):
     assert 0 < model.metrics["auc"]["value"] < 1
 
 
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("method", ["auto", "lasso", "boosting", "forest", "network", "bewoa-knn", "svm"])
+def test_a_model_comes_back_whole(method, classes, clinic, clinic_model, tmp_path):
+    model, table = clinic_model(method, classes), clinic(20, seed=1)
+    model.save(tmp_path / "model.swarmdx")
+    loaded = load_model(tmp_path)
+    np.testing.assert_allclose(loaded.predict_proba(table), model.predict_proba(table), atol=1e-14)
+    assert storage.model_bytes(loaded) == storage.model_bytes(model)
+    assert loaded.holds_rows == model.holds_rows
+
+
+def test_format_1_keeps_all_that_it_knew():
+    model = load_model(SAVED)
+    assert model.holds_rows and len(model.profile.checksums) > 0
+    assert len(model.profile.columns) == len(model.features) == 3
+    assert model.too_little_known(np.array([[50, np.nan, 0], [np.nan] * 3])).tolist() == [False, True]
+
+
 def test_a_saved_copy_is_the_same_and_private(tmp_path):
     load_model(SAVED).save(tmp_path / "model.swarmdx")
     assert (tmp_path / "model.swarmdx").stat().st_mode & 0o077 == 0

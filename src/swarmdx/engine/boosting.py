@@ -206,7 +206,9 @@ def _split_level(
 
 
 @inlined
-def _best_cut(histogram: np.ndarray, totals: np.ndarray, below: np.ndarray, is_error: np.ndarray) -> tuple[float, int]:
+def _best_cut(
+    histogram: np.ndarray, totals: np.ndarray, below: np.ndarray, is_error: np.ndarray
+) -> tuple[float, int]:
     """The largest fall in loss from cutting one column in one node, and the last bin on the left."""
     best, best_code, zero = 0.0, 0, full_like(below, 0.0)
     whole = zero
@@ -220,7 +222,10 @@ def _best_cut(histogram: np.ndarray, totals: np.ndarray, below: np.ndarray, is_e
         for lane in range(0, len(below), LANES):
             summed = load(below, lane) + load(histogram, (code, lane))
             rest = load(totals, lane) - summed
-            left, right = left + summed * summed * load(is_error, lane), right + rest * rest * load(is_error, lane)
+            left, right = (
+                left + summed * summed * load(is_error, lane),
+                right + rest * rest * load(is_error, lane),
+            )
             store(below, lane, summed)
             store(histogram, (code, lane), zero)
         if min(below[_WEIGHT], totals[_WEIGHT] - below[_WEIGHT]) >= _LEAST_WEIGHT:

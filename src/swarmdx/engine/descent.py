@@ -7,7 +7,9 @@ from swarmdx.engine.compiler import compiled
 _MOST_SWEEPS = 500
 
 
-def descend(hessian: np.ndarray, slopes: np.ndarray, limits: np.ndarray, start: np.ndarray, tolerance: float) -> np.ndarray:
+def descend(
+    hessian: np.ndarray, slopes: np.ndarray, limits: np.ndarray, start: np.ndarray, tolerance: float
+) -> np.ndarray:
     """The weights that minimise the quadratic around `start`, plus sum(limits * |weights|)."""
     if not hessian.shape == (len(start), len(slopes)) == (len(limits), len(start)):
         raise ValueError(f"A Hessian of the shape {hessian.shape} does not suit {len(start)} weights.")

@@ -83,7 +83,9 @@ def grow_forest(
     n, classes = len(y), y.max() + 1
     patients = np.arange(n) if patients is None else np.unique(patients, return_inverse=True)[1]
     if codes.shape[1] < n or len(patients) != n:
-        raise ValueError(f"There are {n} outcomes for {codes.shape[1]} rows and {len(patients)} patient codes.")
+        raise ValueError(
+            f"There are {n} outcomes for {codes.shape[1]} rows and {len(patients)} patient codes."
+        )
     draws = max((patients.max() + 1) * min(most_drawn or n, n) // n, 1)
     gains, votes = np.zeros((trees, len(codes))), np.zeros((codes.shape[1], classes))
     at_once = min(max(_BUFFER_CELLS // (2 * n * (classes + 2)), 1), trees) if keep else trees

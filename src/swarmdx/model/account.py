@@ -1,33 +1,65 @@
 """Putting together the record of a training run, from what the trainer and the method each did."""
 
 from collections.abc import Iterator
-from typing import get_args
+from dataclasses import dataclass
+from typing import Self, get_args
 
 import numpy as np
 
 from swarmdx.findings import NOTE, WARNING, Finding, remedy
-from swarmdx.messages import message, plural
-from swarmdx.model.encoding import IS_BLANK, VALUE, Encoder
+from swarmdx.messages import message, plural, quoted
+from swarmdx.model.encoding import IS_BLANK, Encoder
 from swarmdx.model.methods.base import Fit
 from swarmdx.model.record import Step, Topic, TrainingRecord
 from swarmdx.model.threshold import is_within_reach
 from swarmdx.model.training_set import TrainingSet
+from swarmdx.tables.schema import Schema
 
 
-def training_record(
-    method: str,
-    fit: Fit,
-    data: TrainingSet,
-    encoder: Encoder,
-    has_blanks: np.ndarray,
-    offered: int,
-    merged_labels: bool,
-) -> TrainingRecord:
-    """`has_blanks` marks columns of the table, and `offered` counts the rows before any were drawn."""
-    sensitivity, filled = data.settings.sensitivity, has_blanks[encoder.sources]
+@dataclass(frozen=True)
+class Preparation:
+    """What was done to the table before a method saw it."""
+
+    rows_offered: int
+    filled_numbers: bool
+    filled_labels: bool
+    blanked_labels: bool
+    flagged_blanks: bool
+    encoded: bool
+    unusable: int  # columns known for too few patients
+    unusable_kept: tuple[str, ...]  # those of them that the user asked to keep
+
+    @classmethod
+    def of(
+        cls,
+        X: np.ndarray,
+        recoded: np.ndarray,
+        schema: Schema,
+        encoder: Encoder,
+        keep: tuple[int, ...],
+        offered: int,
+    ) -> Self:
+        """`recoded` is X with rare labels made blank, and `offered` counts the rows before any were drawn."""
+        blanks, used = np.isnan(recoded).sum(axis=0), np.isin(np.arange(X.shape[1]), encoder.sources)
+        has_labels = np.array([column.binary or bool(column.levels) for column in schema.columns])
+        return cls(
+            rows_offered=offered,
+            filled_numbers=bool(blanks[used & ~has_labels].any()),
+            filled_labels=bool(blanks[used & has_labels].any()),
+            blanked_labels=bool(blanks.sum() > np.isnan(X).sum()),
+            flagged_blanks=bool((encoder.roles == IS_BLANK).any()),
+            encoded=bool((encoder.roles >= 0).any()),
+            unusable=int(np.count_nonzero(~used)),
+            unusable_kept=tuple(schema.columns[index].name for index in keep if not used[index]),
+        )
+
+
+def training_record(method: str, fit: Fit, data: TrainingSet, preparation: Preparation) -> TrainingRecord:
+    """The record of one method's run on `data`."""
+    sensitivity, offered = data.settings.sensitivity, preparation.rows_offered
     out_of_reach = sensitivity is not None and not is_within_reach(sensitivity, _cases(data))
     steps = [
-        *_preparation_steps(data, encoder, filled, merged_labels),
+        *_preparation_steps(preparation),
         *_sampling_steps(fit, data, offered),
         *fit.steps,
         _threshold_step(data, out_of_reach),
@@ -35,9 +67,9 @@ def training_record(
     return TrainingRecord(
         method=method,
         steps=tuple(sorted(steps, key=lambda step: _place(step.topic))),
-        imputed=bool(filled.any()),
-        encoded=bool((encoder.roles >= 0).any()),
-        flagged_blanks=bool((encoder.roles == IS_BLANK).any()),
+        imputed=preparation.filled_numbers or preparation.filled_labels,
+        encoded=preparation.encoded,
+        flagged_blanks=preparation.flagged_blanks,
         class_weights=fit.class_weights,
         undersampled=not data.learning.all(),
         selected=bool(fit.selected),
@@ -48,7 +80,7 @@ def training_record(
         threshold_rule=None if data.classes > 2 else "youden" if sensitivity is None else "sensitivity",
         required_sensitivity=sensitivity,
         sensitivity_out_of_reach=out_of_reach,
-        findings=(*_findings(fit, data, offered, out_of_reach), *fit.findings),
+        findings=(*_findings(fit, data, preparation, out_of_reach), *fit.findings),
     )
 
 
@@ -61,24 +93,26 @@ def _cases(data: TrainingSet) -> int:
     return int(np.count_nonzero(data.y == 1))
 
 
-def _preparation_steps(
-    data: TrainingSet, encoder: Encoder, filled: np.ndarray, merged_labels: bool
-) -> Iterator[Step]:
-    numbers = np.flatnonzero(filled & (encoder.roles == VALUE))
-    values = data.X[:2000, numbers]
-    is_yes_no = ((values == 0) | (values == 1) | (values == encoder.fills[numbers])).all(axis=0)
-    if merged_labels:
+def _preparation_steps(done: Preparation) -> Iterator[Step]:
+    if done.blanked_labels:
         yield Step(
             "missing", message("Labels that fewer than five training patients had were taken as missing.")
         )
-    if not is_yes_no.all():
+    if done.unusable:
+        text = plural(
+            "{count:,} column that was known for fewer than five training patients was left out.",
+            "{count:,} columns that were known for fewer than five training patients were left out.",
+            done.unusable,
+        )
+        yield Step("missing", text)
+    if done.filled_numbers:
         yield Step("missing", message("Missing numbers were replaced by the median of the training rows."))
-    if is_yes_no.any() or (filled & (encoder.roles >= 0)).any():
+    if done.filled_labels:
         text = message("A missing label or yes/no answer was replaced by its shares among the training rows.")
         yield Step("missing", text)
-    if (encoder.roles == IS_BLANK).any():
+    if done.flagged_blanks:
         yield Step("missing", message("Columns with frequent blanks also got a missing-value indicator."))
-    if (encoder.roles >= 0).any():
+    if done.encoded:
         yield Step("encoding", message("Categories were one-hot encoded."))
 
 
@@ -125,9 +159,16 @@ def _threshold_step(data: TrainingSet, out_of_reach: bool) -> Step:
     return Step("threshold", text)
 
 
-def _findings(fit: Fit, data: TrainingSet, offered: int, out_of_reach: bool) -> Iterator[Finding]:
+def _findings(fit: Fit, data: TrainingSet, preparation: Preparation, out_of_reach: bool) -> Iterator[Finding]:
     use_all = (remedy(message("Use every row."), exact=True),)
-    if len(data.y) < offered:
+    for name in preparation.unusable_kept:
+        text = message(
+            "{column} could not be kept in the model: fewer than five training patients have a value, or any "
+            "one label, in it.",
+            column=quoted(name),
+        )
+        yield Finding("kept-column-unusable", WARNING, text, name)
+    if len(data.y) < preparation.rows_offered:
         text = message(
             "To save time, the method learned from {rows:,} of the training rows, drawn at random with rare "
             "classes kept whole.",

@@ -1,5 +1,6 @@
 """A whole method, from raw table to calibrated risk, as one scikit-learn classifier."""
 
+import warnings
 from typing import Any, Self
 
 import numpy as np
@@ -9,14 +10,19 @@ from sklearn.utils import Tags, check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from swarmdx.errors import InputError
+from swarmdx.audit.dataset import Dataset, load_dataset
+from swarmdx.audit.new_cohort import read_patients
+from swarmdx.errors import DataWarning, InputError
+from swarmdx.findings import STOP, WARNING, Finding
+from swarmdx.messages import message, plural
 from swarmdx.model.registry import check_method
 from swarmdx.model.training import Trainer
 from swarmdx.optimize.checks import as_generator
-from swarmdx.settings import ModelSettings
-from swarmdx.tables import Dataset, TableOptions, load_dataset
+from swarmdx.settings import ModelSettings, TableSettings
+from swarmdx.tables.frames import as_frame, is_frame
 
 MIN_CLASS_ROWS = 3  # so that calibration still has both classes to learn from with a row held out
+_TABLE_OPTIONS = ("positive", "negative", "keep", "drop", "allow")
 _MODEL_OPTIONS = ("method", "optimizer", "max_features", "undersample", "sensitivity")
 
 
@@ -27,9 +33,13 @@ class DiagnosisClassifier(ClassifierMixin, BaseEstimator):
     prediction. A column of a DataFrame that gives the outcome away is refused; in a bare array, which has
     been prepared by other means, it is only named in `warnings_`.
 
+    scikit-learn needs an answer for every row, so a patient of whom too little is known gets one, with a
+    `DataWarning`. `model_` gives such a patient no risk.
+
     Parameters
     ----------
-    method : {"auto", "pawoa-svm", "rfe-gwo-svc", "gwo-svm", "bewoa-knn", "pso-fwsvm"}
+    method : str
+        Any that `swarmdx fit --method` takes, such as "auto", "logistic", "lasso" or "score".
     positive, negative : label or list of labels, optional
         The labels of one class; the rest form the other. Two labels need one of these, unless they are
         0/1, yes/no or true/false.
@@ -59,7 +69,10 @@ class DiagnosisClassifier(ClassifierMixin, BaseEstimator):
         The positive class is predicted from this risk up. None with several classes.
     left_out_ : dict
         The reason for each column that the audit left out.
+    findings_ : tuple of Finding
+        What the audit and the training pointed out.
     warnings_ : list of str
+        The same, as text.
 
     Examples
     --------
@@ -102,15 +115,16 @@ class DiagnosisClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Fit the method. Rows that share a value of `groups`, or a patient ID in `X`, share inner folds."""
+        check_method(self.method, to_save=True)
+        settings = ModelSettings(**{name: getattr(self, name) for name in _MODEL_OPTIONS})
         table = self._table(X, y, reset=True)
         y = column_or_1d(y, warn=True)
         check_consistent_length(table, y, groups)
         if pd.isna(y).any():
-            raise InputError("y contains NaN or None. Leave out the rows that have no outcome.")
+            cause = message("y contains NaN or None. Leave out the rows that have no outcome.")
+            raise InputError(Finding("missing-outcome", STOP, cause))
         check_classification_targets(y)
-        dataset = self._audit(table, y, groups, refuse_leaks=isinstance(X, pd.DataFrame))
-        check_method(self.method, to_save=True)
-        settings = ModelSettings(**{name: getattr(self, name) for name in _MODEL_OPTIONS})
+        dataset = self._audit(table, y, groups, refuse_leaks=is_frame(X))
         seed = int(as_generator(self.random_state).integers(2**31))
         trainer = Trainer(
             dataset.X,
@@ -120,6 +134,7 @@ class DiagnosisClassifier(ClassifierMixin, BaseEstimator):
             settings,
             seed,
             groups=dataset.groups,
+            patients=dataset.patients,
             keep=dataset.keep,
             n_jobs=self.n_jobs,
         )
@@ -127,10 +142,9 @@ class DiagnosisClassifier(ClassifierMixin, BaseEstimator):
 
         self.model_ = trainer.model(trained).at_prevalence(self.prevalence)
         self.threshold_ = self.model_.threshold
-        self.left_out_, self.warnings_ = (
-            dataset.left_out,
-            dataset.warnings + [each.python_text() for each in trained.record.findings],
-        )
+        self.left_out_ = {name: str(reason) for name, reason in dataset.left_out.items()}
+        self.findings_ = (*dataset.findings, *trained.record.findings)
+        self.warnings_ = [finding.python_text() for finding in self.findings_]
         self._labels = _own_labels(dataset, y)
         self.classes_ = np.sort(self._labels)
         return self
@@ -152,10 +166,19 @@ class DiagnosisClassifier(ClassifierMixin, BaseEstimator):
 
     def _probabilities(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
-        return self.model_.predict_proba(self._table(X, reset=False))
+        rows = read_patients(self._table(X, reset=False), self.model_.schema, warn=True).X
+        if sparse := np.count_nonzero(self.model_.too_little_known(rows)):
+            text = plural(
+                "Too little is known of {count:,} row for its risk to be trusted.",
+                "Too little is known of {count:,} rows for their risks to be trusted.",
+                sparse,
+            )
+            warnings.warn(DataWarning(Finding("too-little-known", WARNING, text)), stacklevel=3)
+        return self.model_.probabilities(rows)
 
     def _table(self, X: Any, y: Any = "no_validation", *, reset: bool) -> pd.DataFrame:
         """`X` with names to its columns: its own, or else x0, x1 and so on."""
+        X = as_frame(X) if is_frame(X) else X
         if reset:
             validate_data(self, X if isinstance(X, pd.DataFrame) else None, y, skip_check_array=True)
         if (
@@ -171,13 +194,14 @@ class DiagnosisClassifier(ClassifierMixin, BaseEstimator):
     def _audit(self, table: pd.DataFrame, y: np.ndarray, groups: Any, *, refuse_leaks: bool) -> Dataset:
         target, group = _unused_name("outcome", table), _unused_name("group", table)
         added = {target: y} if groups is None else {target: y, group: np.asarray(groups)}
-        options = TableOptions(
+        settings = TableSettings(
             target=target,
+            categorical=(target,),
             group=None if groups is None else group,
-            **{name: getattr(self, name) for name in ("positive", "negative", "keep", "drop", "allow")},
+            **{name: getattr(self, name) for name in _TABLE_OPTIONS},
         )
         whole = pd.concat([table.reset_index(drop=True), pd.DataFrame(added)], axis=1)
-        return load_dataset(whole, options, min_class_rows=MIN_CLASS_ROWS, refuse_leaks=refuse_leaks)
+        return load_dataset(whole, settings, min_class_rows=MIN_CLASS_ROWS, refuse_leaks=refuse_leaks)
 
 
 def _unused_name(name: str, table: pd.DataFrame) -> str:

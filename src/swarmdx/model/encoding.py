@@ -5,13 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from swarmdx.errors import InputError
+from swarmdx.findings import STOP, Finding
+from swarmdx.messages import message
 from swarmdx.model.checks import check_indices, check_numbers
+from swarmdx.model.privacy import pooled_medians
 from swarmdx.tables.schema import NUMBER, Schema
 
 VALUE, IS_BLANK = -1, -2
 # A blank gets a column of its own when at least this many training rows, and this share of them, have it.
 _FLAGGED_BLANKS, _FLAGGED_SHARE = 5, 0.02
 _MOST_LEVELS = 50
+_MOST_ROWS = 50_000  # that are looked at
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,13 +25,12 @@ class Encoder:
 
     sources: np.ndarray
     roles: np.ndarray  # VALUE, IS_BLANK, or the code of the category that the column marks
-    fills: np.ndarray  # for a blank: the median, or the category's share of the training rows
+    fills: np.ndarray  # for a blank: the median, or a label's or a yes's share of the training rows
 
     def transform(self, X: np.ndarray) -> np.ndarray:
         encoded = X.take(self.sources, axis=1)
         blank = np.isnan(encoded)
-        marks = self.roles != VALUE
-        encoded[:, marks] = encoded[:, marks] == self.roles[marks]
+        np.copyto(encoded, encoded == self.roles, where=self.roles != VALUE)
         np.copyto(encoded, self.fills, where=blank)
         return encoded.clip(-1e100, 1e100, out=encoded)
 
@@ -42,22 +46,32 @@ class Encoder:
         check_numbers(self.fills, len(self.sources))
 
 
-def fit_encoder(X: np.ndarray, schema: Schema, *, flag_blanks: bool) -> Encoder:
-    """Learn from training rows. Every input column gives at least one output column."""
-    present = len(X) - np.isnan(X).sum(axis=0)
-    ordered, columns = np.sort(X, axis=0), np.arange(X.shape[1])
-    medians = np.nan_to_num(ordered[(present - 1) // 2, columns] / 2 + ordered[present // 2, columns] / 2)
-    flagged = (
-        flag_blanks & (len(X) - present >= max(_FLAGGED_BLANKS, _FLAGGED_SHARE * len(X))) & (present > 0)
-    )
-    outputs = []
-    for source in order_by_content(X):
-        if schema.columns[source].kind == NUMBER:
-            outputs.append((source, VALUE, medians[source]))
-        else:
-            outputs += [(source, *level) for level in _levels(ordered[: present[source], source])]
+def fit_encoder(
+    X: np.ndarray, schema: Schema, *, flag_blanks: bool, patients: np.ndarray | None = None
+) -> Encoder:
+    """Learn from training rows. A column that is known for fewer than five patients gives no output."""
+    sample = np.arange(len(X))
+    if len(X) > _MOST_ROWS:
+        sample = np.sort(np.random.default_rng(0).choice(len(X), _MOST_ROWS, replace=False))
+        X = X[sample]
+    blank = np.isnan(X)
+    medians = pooled_medians(X, sample if patients is None else patients[sample])
+    flagged = flag_blanks & (blank.sum(axis=0) >= max(_FLAGGED_BLANKS, _FLAGGED_SHARE * len(X)))
+    order, outputs = order_by_content(X), []
+    for source in order[~np.isnan(medians[order])].tolist():
+        column = schema.columns[source]
+        if column.kind != NUMBER:
+            outputs += [(source, *level) for level in _levels(X[~blank[:, source], source])]
+        else:  # a yes/no column's median would turn a blank into an answer
+            outputs.append((source, VALUE, np.nanmean(X[:, source]) if column.binary else medians[source]))
         if flagged[source]:
             outputs.append((source, IS_BLANK, 1.0))
+    if not outputs:
+        cause = message(
+            "There is nothing to learn from: a model needs a measurement, or a label, that at least five "
+            "training patients have. Add patients or columns."
+        )
+        raise InputError(Finding("nothing-to-learn", STOP, cause))
     return Encoder(*map(np.array, zip(*outputs, strict=True)))
 
 

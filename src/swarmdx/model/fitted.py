@@ -22,7 +22,8 @@ from swarmdx.model.odds_ratios import OddsRatios
 from swarmdx.model.risk import RiskFunction
 from swarmdx.model.summaries import Profile, StudySummary
 from swarmdx.model.threshold import decide
-from swarmdx.stats.prevalence import check_prevalence, shift_risk
+from swarmdx.settings.model import PrevalenceSettings
+from swarmdx.stats.prevalence import shift_risk
 from swarmdx.tables.schema import Schema
 
 if TYPE_CHECKING:
@@ -104,13 +105,13 @@ class Model:
             return message("Probabilities hold for the training sample's mix of classes: {mix}.", mix=mix)
         if self.prevalence is None:
             return message(
-                "Probabilities hold where the condition is as common as in training: {share} of the training "
-                "sample were cases.",
+                "Probabilities hold where the outcome is as common as in training: {share} of the training "
+                "rows had it.",
                 share=_percent(self.training_prevalence),
             )
         return message(
-            "Probabilities are shifted to a prevalence of {prevalence}; {share} of the training sample "
-            "were cases.",
+            "Probabilities are shifted to a prevalence of {prevalence}; {share} of the training rows "
+            "had the outcome.",
             prevalence=_percent(self.prevalence),
             share=_percent(self.training_prevalence),
         )
@@ -122,8 +123,7 @@ class Model:
         if len(self.classes) > 2:
             cause = message("{--prevalence} needs a model with two classes. Leave it out.")
             raise InputError(Finding("needs-two-classes", STOP, cause, values=("prevalence",)))
-        check_prevalence(prevalence)
-        return replace(self, prevalence=float(prevalence))
+        return replace(self, prevalence=PrevalenceSettings(prevalence=prevalence).prevalence)
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
         """(rows, classes), from an array of the schema's columns: categories as codes, blanks as NaN."""

@@ -29,7 +29,7 @@ class CommonLabels:
                     common |= [key(label) in YES | NO for label in column.levels]
                 if not common.all():
                     codes[index] = np.flatnonzero(common)
-        return cls({})
+        return cls(codes)
 
     def recode(self, X: np.ndarray, columns: np.ndarray | None = None) -> np.ndarray:
         """These columns of X, with rare labels blank and the others numbered without gaps."""

@@ -60,6 +60,16 @@ def _pool(ordered: np.ndarray, weights: np.ndarray, patients: np.ndarray, order:
     return np.where(present, result, np.nan)
 
 
+def pooled_medians(X: np.ndarray, patients: np.ndarray) -> np.ndarray:
+    """For each column, the mean of its middle five patients or so; NaN if it is known for fewer."""
+    is_repeated = count_patients(patients) < len(patients)
+    ordered = np.sort(pooled(X, patients) if is_repeated else X, axis=0)
+    present = len(X) - np.isnan(ordered).sum(axis=0)
+    offsets = np.arange(-2, 3)[:, None] * (not is_repeated)
+    middle = np.take_along_axis(ordered, (present // 2 + offsets).clip(0, len(X) - 1), axis=0)
+    return np.where(present < FEWEST_PATIENTS, np.nan, middle[2] + (middle - middle[2]).mean(axis=0))
+
+
 def outward_range(values: np.ndarray, patients: np.ndarray) -> tuple[float, float]:
     """Round limits that hold all the values. An extreme stays only if it is 0, or five patients share it."""
     low, high = float(np.nanmin(values)), float(np.nanmax(values))

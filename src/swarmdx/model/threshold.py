@@ -40,7 +40,8 @@ def _youden(risks: np.ndarray, cases: np.ndarray) -> float:
     cuts = np.linspace(low, high, 201)
     spread = np.sqrt((logits[cases].var() + logits[~cases].var()) / 2)
     width = max(spread * min(cases.sum(), (~cases).sum()) ** -0.2, 1e-9)
-    above = [np.tanh((_thinned(logits[rows]) - cuts[:, None]) / width).mean(axis=1) for rows in (cases, ~cases)]
+    steps = ((_thinned(logits[rows]) - cuts[:, None]) / width for rows in (cases, ~cases))
+    above = [np.tanh(each, dtype=np.float32).mean(axis=1, dtype=float) for each in steps]
     index = above[0] - above[1]
     best = np.median(cuts[index >= index.max() - 1e-9])
     return float(1 / (1 + np.exp(-best)))

@@ -10,7 +10,7 @@ from swarmdx.errors import InputError
 from swarmdx.estimators.splits import subsample, undersample
 from swarmdx.findings import STOP, Finding
 from swarmdx.messages import message, plural
-from swarmdx.model.account import training_record
+from swarmdx.model.account import Preparation, training_record
 from swarmdx.model.background import synthetic_background
 from swarmdx.model.coverage import measure_coverage
 from swarmdx.model.encoding import Encoder, fit_encoder
@@ -63,7 +63,7 @@ class _Prepared:
     rows: np.ndarray
     encoder: Encoder
     data: TrainingSet
-    has_blanks: np.ndarray  # for each column of the table
+    preparation: Preparation
     representative: np.ndarray  # of the rows: thinned until the classes have their true shares
 
 
@@ -102,15 +102,7 @@ class Trainer:
         threshold = choose_threshold(fit.out_of_fold, data.y, self.settings.sensitivity)
         columns, function = RiskFunction(prepared.encoder, fit.members, fit.link).without_unused()
         inner = (prepared.rows[prepared.representative], fit.out_of_fold[prepared.representative])
-        record = training_record(
-            method_name(named),
-            fit,
-            data,
-            prepared.encoder,
-            prepared.has_blanks,
-            len(self.y),
-            self._merged_labels,
-        )
+        record = training_record(method_name(named), fit, data, prepared.preparation)
         return Trained(function, self._labels, threshold, columns, prepared.rows, inner, record)
 
     def model(self, trained: Trained) -> Model:
@@ -150,18 +142,13 @@ class Trainer:
     def _labels(self) -> CommonLabels:
         return CommonLabels.of(self.X, self.schema, self._patients)
 
-    @cached_property
-    def _merged_labels(self) -> bool:
-        """Whether some training row has a rare label."""
-        columns = np.array(list(self._labels.codes), dtype=np.intp)
-        return bool((np.isnan(self._labels.recode(self.X, columns)) > np.isnan(self.X[:, columns])).any())
-
     def _prepare(self, size: int, flag_blanks: bool) -> _Prepared:
         rng = np.random.default_rng(self.seed)
         rows = subsample(self.y, size, rng)
-        X = self._labels.recode(self.X if len(rows) == len(self.y) else self.X[rows])
+        offered = self.X if len(rows) == len(self.y) else self.X[rows]
+        X = self._labels.recode(offered)
         y, patients = self.y[rows], self._patients[rows]
-        encoder = fit_encoder(X, self.schema, flag_blanks=flag_blanks)
+        encoder = fit_encoder(X, self.schema, flag_blanks=flag_blanks, patients=patients)
         learning = np.ones(len(y), dtype=bool)
         if self.settings.undersample:
             learning = np.isin(np.arange(len(y)), undersample(y, rng))
@@ -178,7 +165,8 @@ class Trainer:
             seed=self.seed,
             n_jobs=self.n_jobs,
         )
-        return _Prepared(rows, encoder, data, np.isnan(X).any(axis=0), _representative(y, self._shares, rng))
+        preparation = Preparation.of(offered, X, self.schema, encoder, self.keep, len(self.y))
+        return _Prepared(rows, encoder, data, preparation, _representative(y, self._shares, rng))
 
 
 def check_demands(settings: ModelSettings, classes: int, kept: int) -> None:

@@ -4,15 +4,12 @@ It minimises the mean log loss plus penalty * sum(factor * |coefficient|). Two c
 coefficients, and more have one each.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from swarmdx.engine.descent import descend
 from swarmdx.stats.softmax import class_targets, information, losses_and_risks, prior_logits
-
-# Given the coefficients and each column's steepest slope, the columns that may be used.
-Admit = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 _TOLERANCE = 3e-3  # on the optimality conditions, as a share of the penalty
 _MOST_STEPS, _MOST_HALVINGS = 50, 20
@@ -26,7 +23,7 @@ def largest_penalty(X: np.ndarray, y: np.ndarray) -> float:
 
 
 def lasso_logistic_path(
-    X: np.ndarray, y: np.ndarray, penalties: Iterable[float], factors: np.ndarray, admit: Admit | None = None
+    X: np.ndarray, y: np.ndarray, penalties: Iterable[float], factors: np.ndarray
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For each of a falling series of penalties, the coefficients (outputs, columns) and the intercepts."""
     columns, targets = np.vstack([X.T, np.ones(len(X))]), class_targets(y)
@@ -34,25 +31,18 @@ def lasso_logistic_path(
     weights[:, -1] = prior_logits(y)
     for penalty in penalties:
         limits = np.append(penalty * factors, 0)
-        _solve(columns, targets, weights, limits, _TOLERANCE * penalty, admit)
+        _solve(columns, targets, weights, limits, _TOLERANCE * penalty)
         yield weights[:, :-1].copy(), weights[:, -1].copy()
 
 
 def _solve(
-    columns: np.ndarray,
-    targets: np.ndarray,
-    weights: np.ndarray,
-    limits: np.ndarray,
-    tolerance: float,
-    admit: Admit | None,
+    columns: np.ndarray, targets: np.ndarray, weights: np.ndarray, limits: np.ndarray, tolerance: float
 ) -> None:
     """Move `weights` to the optimum, in place."""
     loss, risks = _objective(columns, targets, weights, limits)
     for _ in range(_MOST_STEPS):
         slopes = (risks - targets) @ columns.T / targets.shape[1]
         excess = np.where(weights == 0, np.abs(slopes) - limits, np.abs(slopes + np.sign(weights) * limits))
-        if admit is not None:
-            excess[:, :-1] *= admit(weights[:, :-1], np.abs(slopes[:, :-1]).max(axis=0))
         if excess.max() <= tolerance:
             return
         output, column = _working_set(weights, excess)
@@ -83,5 +73,3 @@ def _working_set(weights: np.ndarray, excess: np.ndarray) -> tuple[np.ndarray, .
     waiting = np.flatnonzero((excess > 0) & ~working)
     working.flat[waiting[np.argsort(-excess.flat[waiting])[: max(working.sum(), _FEWEST_ENTERING)]]] = True
     return np.nonzero(working)
-
-

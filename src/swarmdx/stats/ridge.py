@@ -64,13 +64,15 @@ def _solve(
         return loss, to_slopes(slopes)
 
     options = {"gtol": _TOLERANCE, "ftol": 1e-12}
-    return start + to_steps(minimize(objective, np.zeros(start.size), method="L-BFGS-B", jac=True, options=options).x)
+    return start + to_steps(
+        minimize(objective, np.zeros(start.size), method="L-BFGS-B", jac=True, options=options).x
+    )
 
 
 def _whitening(
     columns: np.ndarray, targets: np.ndarray, marks: np.ndarray, weights: np.ndarray, penalties: np.ndarray
 ) -> tuple[Transform, Transform]:
-    """From the new coordinates to steps in the weights, and from slopes back. One fit's curvature serves all."""
+    """Maps from the new coordinates to steps, and from slopes back. One fit's curvature serves all."""
     outputs, width = weights.shape
     rows = np.flatnonzero(marks)
     sample = rows[:: len(rows) // _CURVATURE_ROWS + 1]
@@ -85,6 +87,8 @@ def _whitening(
     root = np.linalg.cholesky(hessian + np.diag(np.tile(floor, outputs)))
     inverse = solve_triangular(root, np.eye(len(root)), lower=True, check_finite=False)
     return (
-        lambda flat: (flat.reshape(-1, weights.size) @ inverse).reshape(-1, outputs, width).transpose(1, 0, 2),
+        lambda flat: (
+            (flat.reshape(-1, weights.size) @ inverse).reshape(-1, outputs, width).transpose(1, 0, 2)
+        ),
         lambda slopes: (slopes.transpose(1, 0, 2).reshape(-1, weights.size) @ inverse.T).ravel(),
     )

@@ -25,7 +25,9 @@ class RandomForest(Method):
         split = np.flatnonzero(data.learning), np.flatnonzero(~data.learning)
         grown = _grow(data, codes[columns], split, TREES, keep=True)
         # A patient is judged by the trees that did not draw them, unless they helped to choose the columns.
-        votes = _fold_votes(data, codes) if data.must_select else grown.votes[np.argsort(np.concatenate(split))]
+        votes = (
+            _fold_votes(data, codes) if data.must_select else grown.votes[np.argsort(np.concatenate(split))]
+        )
         assert grown.nodes is not None
         member = Member(columns, None, Forest.of(grown.nodes, edges[columns], np.zeros(data.classes)))
         text = message(

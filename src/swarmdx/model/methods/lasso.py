@@ -4,14 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from swarmdx.stats.lasso import largest_penalty, lasso_logistic_path
 from swarmdx.messages import message, plural
 from swarmdx.model.links import Softmax
 from swarmdx.model.methods.base import Fit, Method
+from swarmdx.model.methods.panels import fold_panels, panel, panel_steps
 from swarmdx.model.methods.paths import Standardised, best_on_path, standardise
 from swarmdx.model.record import Step
 from swarmdx.model.risk import Member
 from swarmdx.model.training_set import TrainingSet
+from swarmdx.stats.lasso import largest_penalty, lasso_logistic_path
 
 # Shares of the penalty that leaves no coefficient. The first leaves at least one.
 _SHARES = np.geomspace(0.95, 1e-3, 25)
@@ -25,11 +26,14 @@ class Lasso(Method):
 
     def fit(self, data: TrainingSet) -> Fit:
         splits, learning = data.full_splits(), np.flatnonzero(data.learning)
-        standard = standardise(data, np.arange(data.X.shape[1]))
-        penalties = largest_penalty(standard.X[learning], data.y[learning]) * _SHARES
+        whole = standardise(data, panel(data))
+        penalties = largest_penalty(whole.X[learning], data.y[learning]) * _SHARES
         paths = [
-            _path(data, standard, rows, penalties) for rows in (*(train for train, _ in splits), learning)
+            _path(data, standardise(data, columns) if data.must_select else whole, train, penalties)
+            for columns, folds in fold_panels(data, splits)
+            for train, _ in folds
         ]
+        paths.append(_path(data, whole, learning, penalties))
         best = best_on_path(data, splits, map(list, zip(*paths, strict=True)), _PATIENCE)
         learner = message(
             "The model was a lasso-penalised logistic regression on standardised columns. Its penalty "
@@ -41,28 +45,20 @@ class Lasso(Method):
             "The lasso kept {count} of {offered:,} measurements, and chose anew in each inner fold.",
             "The lasso kept {count} of {offered:,} measurements, and chose anew in each inner fold.",
             len(np.unique(data.features[best.member.columns])),
-            offered=data.features.max() + 1,
+            offered=len(np.unique(data.features[whole.columns])),
         )
-        steps = (Step("learner", learner), Step("selection", selection))
+        steps = (*panel_steps(data), Step("learner", learner), Step("selection", selection))
         return Fit((best.member,), Softmax.plain(data.classes), best.out_of_fold, steps, selected=True)
 
 
 def _path(
     data: TrainingSet, standard: Standardised, rows: np.ndarray, penalties: np.ndarray
 ) -> Iterator[Member]:
-    """A member for each penalty. Once the panel is full, no other feature may enter."""
-    factors, corrections = np.where(data.kept, _KEPT_FACTOR, 1.0), data.logit_corrections()
-    limit = data.settings.max_features if data.must_select else None
-
-    def admit(coefficients: np.ndarray, slopes: np.ndarray) -> np.ndarray:
-        """The columns of the features that are in, and of the steepest others while there is room."""
-        merits = np.zeros(data.features.max() + 1)
-        np.maximum.at(merits, data.features, np.where(coefficients.any(axis=0) | data.kept, np.inf, slopes))
-        return np.isin(data.features, np.argsort(-merits, kind="stable")[:limit])
-
-    path = lasso_logistic_path(standard.X[rows], data.y[rows], penalties, factors, admit if limit else None)
-    for coefficients, intercepts in path:
-        used = coefficients.any(axis=0) | data.kept
+    """A member for each penalty."""
+    kept, corrections = data.kept[standard.columns], data.logit_corrections()
+    factors = np.where(kept, _KEPT_FACTOR, 1.0)
+    for coefficients, intercepts in lasso_logistic_path(standard.X[rows], data.y[rows], penalties, factors):
+        used = coefficients.any(axis=0) | kept
         used[0] |= not used.any()
         yield standard.member(coefficients, intercepts + corrections, used)
 

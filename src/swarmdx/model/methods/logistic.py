@@ -19,6 +19,7 @@ PENALTIES_C = 10.0 ** np.arange(-3, 2.1, 1)
 
 
 class Logistic(Method):
+    most_rows = None
     fixed_terms = True
 
     def fit(self, data: TrainingSet) -> Fit:

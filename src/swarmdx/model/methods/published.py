@@ -40,22 +40,37 @@ class PublishedMethod(Method):
     description: Message
 
     def fit(self, data: TrainingSet) -> Fit:
-        searched = self._search(data.learning_set())
-        selected = self.select != "passthrough" or data.settings.max_features is not None
+        learning = data.learning_set()
+        searched = self._search(learning)
+        selected = self.select != "passthrough" or data.must_select
 
         def fit_members(rows: TrainingSet) -> tuple[Member, ...]:
-            return (_member(searched, rows),)
+            chooses_anew = selected and len(rows.y) < len(learning.y)
+            return (_member(self._select_again(searched, rows) if chooses_anew else searched, rows),)
 
         members, link, out_of_fold = calibrate(data, fit_members)
         search = _search_step(searched)
-        steps = (Step("learner", self.description), self._search_step(search), PLATT_STEP)
+        calibration = Step("calibration", _RESELECTED) if selected else PLATT_STEP
+        steps = (Step("learner", self.description), _describe_search(search, self.folds), calibration)
         traces = (trace_of(self.name, search),)
         return Fit(members, link, out_of_fold, steps, traces, selected=selected, recalibrated=True)
 
     def _search(self, data: TrainingSet) -> Pipeline:
         """The whole pipeline, fitted to as many rows as a search may see."""
-        rows = proportional_sample(data.y, data.search_rows, np.random.default_rng(data.seed))
-        data = data.subset(rows).shuffled()
+        data = _search_sample(data)
+        return self._pipeline(data).fit(data.X, data.y)
+
+    def _select_again(self, searched: Pipeline, data: TrainingSet) -> Pipeline:
+        """Columns chosen from these rows alone. Chosen with the held-out rows, they would flatter them."""
+        if self.select == "passthrough":
+            return self._search(data)
+        data = _search_sample(data)
+        choosing = self._pipeline(data)[:-1]
+        if isinstance(choosing["select"], SVMRFE):  # the size is a setting, like C and gamma
+            choosing["select"].set_params(n_features_to_select=searched["select"].n_features_)
+        return Pipeline([*choosing.fit(data.X, data.y).steps, searched.steps[-1]])
+
+    def _pipeline(self, data: TrainingSet) -> Pipeline:
         pipeline = paper_pipeline(
             self.name,
             cv=data.splits(self.folds),
@@ -66,42 +81,16 @@ class PublishedMethod(Method):
         )
         if self.select != "passthrough":
             pipeline["select"].set_params(**data.limits)
-        elif (
-            data.settings.max_features is not None
-        ):  # it has no selection of its own, so its search takes it on
+        elif data.must_select:  # it has no selection of its own, so its search takes that on
             pipeline["classify"].set_params(select_features=True, **data.limits)
-        return pipeline.fit(data.X, data.y)
-
-    def _search_step(self, search: Any) -> Step:
-        values = {
-            "optimizer": optimizer_label(search.optimizer),
-            "population": search.population,
-            "evaluations": search.n_evaluations_,
-            "folds": self.folds,
-        }
-        if isinstance(search, SwarmSelector):
-            text = message(
-                "Measurements were chosen by the {optimizer} optimiser (population {population}, "
-                "{evaluations:,} evaluations) on {folds}-fold cross-validated accuracy.",
-                **values,
-            )
-            return Step("selection", text)
-        if search.select_features:
-            text = message(
-                "The measurements, C and gamma were chosen together by the {optimizer} optimiser (population "
-                "{population}, {evaluations:,} evaluations) on {folds}-fold cross-validated accuracy.",
-                **values,
-            )
-            return Step("selection", text)
-        text = message(
-            "C and gamma, on log scales, were chosen by the {optimizer} optimiser (population {population}, "
-            "{evaluations:,} evaluations) on {folds}-fold cross-validated accuracy.",
-            **values,
-        )
-        return Step("learner", text)
+        return pipeline
 
 
 _WIDE: dict[str, Any] = {"C_range": (0.01, 100.0), "gamma_range": (0.01, 100.0)}
+_RESELECTED = message(
+    "Probabilities were calibrated by Platt scaling of out-of-fold scores, with the measurements chosen anew "
+    "in each fold."
+)
 _SCALED_SVM = message("Columns were scaled to [0, 1], and an RBF support vector machine was fitted.")
 PAWOA_SVM = PublishedMethod(
     "pawoa-svm",
@@ -183,7 +172,8 @@ def _member(pipeline: Pipeline, data: TrainingSet) -> Member:
     scale, select, classify = pipeline.named_steps.values()
     everything = np.ones(data.X.shape[1], dtype=bool)
     columns = np.flatnonzero(getattr(select, "support_", everything))
-    columns = columns[getattr(classify, "support_mask_", slice(None))]
+    if getattr(classify, "select_features", False):
+        columns = columns[classify.support_mask_]
     scaler = linear_scaler(scale.data_min_[columns], scale.data_max_[columns], scale.feature_range)
     scaler = scaler.weighted(getattr(select, "weights_", everything)[columns])
     data = data.shuffled()
@@ -200,3 +190,38 @@ def _learner(classifier: Any, X: np.ndarray, y: np.ndarray) -> Learner:
 
 def _search_step(pipeline: Pipeline) -> Any:
     return next(step for _, step in pipeline.steps if hasattr(step, "optimizer"))
+
+
+def _search_sample(data: TrainingSet) -> TrainingSet:
+    return data.subset(
+        proportional_sample(data.y, data.search_rows, np.random.default_rng(data.seed))
+    ).shuffled()
+
+
+def _describe_search(search: Any, folds: int) -> Step:
+    values = {
+        "optimizer": optimizer_label(search.optimizer),
+        "population": search.population,
+        "evaluations": search.n_evaluations_,
+        "folds": folds,
+    }
+    if isinstance(search, SwarmSelector):
+        text = message(
+            "Measurements were chosen by the {optimizer} optimiser (population {population}, "
+            "{evaluations:,} evaluations) on {folds}-fold cross-validated accuracy.",
+            **values,
+        )
+        return Step("selection", text)
+    if search.select_features:
+        text = message(
+            "The measurements, C and gamma were chosen together by the {optimizer} optimiser (population "
+            "{population}, {evaluations:,} evaluations) on {folds}-fold cross-validated accuracy.",
+            **values,
+        )
+        return Step("selection", text)
+    text = message(
+        "C and gamma, on log scales, were chosen by the {optimizer} optimiser (population {population}, "
+        "{evaluations:,} evaluations) on {folds}-fold cross-validated accuracy.",
+        **values,
+    )
+    return Step("learner", text)

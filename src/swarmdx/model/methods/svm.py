@@ -31,7 +31,10 @@ class PlainSVM(Method):
     tuned: bool
 
     def fit(self, data: TrainingSet) -> Fit:
-        splits, columns = data.full_splits(_FEW_FOLDS if len(data.y) > _MANY_ROWS else INNER_FOLDS), panel(data)
+        splits, columns = (
+            data.full_splits(_FEW_FOLDS if len(data.y) > _MANY_ROWS else INNER_FOLDS),
+            panel(data),
+        )
         scaler = standard_scaler(data.X[:, columns])
         X = scaler.transform(data.X[:, columns])
         Cs, gammas = (

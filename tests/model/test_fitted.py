@@ -1,0 +1,79 @@
+"""A model meeting new patients."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from swarmdx import InputError
+from swarmdx.errors import DataWarning
+from swarmdx.model.learners import base
+
+
+def test_a_shifted_model_changes_no_label(clinic, clinic_model):
+    table, model = clinic(seed=1), clinic_model("logistic")
+    shifted = model.at_prevalence(0.02)
+    odds = [np.divide(*each.predict_proba(table).T[::-1]) for each in (shifted, model)]
+    assert (odds[0] / odds[1])[~np.isnan(odds[0])] == pytest.approx(0.02 / 0.98)
+    assert shifted.odds_shift == pytest.approx(0.02 / 0.98)
+    assert np.array_equal(shifted.predict(table), model.predict(table))
+    with pytest.raises(InputError, match=r"such as 0\.05"):
+        model.at_prevalence(5)
+
+
+def test_a_patient_of_whom_too_little_is_known_gets_no_risk(clinic, clinic_model):
+    table, model = clinic(3, seed=1).assign(marker=2.0, smoker=1.0, pain="mild"), clinic_model("logistic")
+    table.loc[0, "age"] = None
+    table.loc[1, ["age", "marker", "smoker", "pain"]] = None
+    with pytest.warns(DataWarning) as caught:
+        risks, labels, explained = model.predict_proba(table), model.predict(table), model.explain(table)
+    assert np.isnan(risks[:, 1]).tolist() == explained["baseline"].isna().tolist() == [False, True, False]
+    assert labels[1] is None and labels[0] in (0, 1)
+    finding = caught[0].message.finding
+    assert finding.code == "too-little-known" and finding.values[0] in ("age", "marker")
+
+
+def test_what_is_too_little_is_judged_against_the_training_rows(cohort, trainer):
+    X, y, _ = cohort(300, 10)
+    sparse = np.where(np.random.default_rng(0).random(X.shape) < 0.7, np.nan, X)
+    patient = np.array([[1.0, *[np.nan] * 9], [np.nan] * 10])
+    withheld = []
+    for rows in (X, sparse):
+        training = trainer(rows, y)
+        withheld.append(training.model(training.train("logistic")).too_little_known(patient).tolist())
+    assert withheld == [[True, True], [False, True]]
+
+
+def test_a_cohort_in_another_unit_is_warned_of_by_column(clinic, clinic_model):
+    table = clinic(60, seed=1).assign(age=lambda rows: rows.age * 12)
+    with pytest.warns(DataWarning) as caught:
+        clinic_model("logistic").predict(table)
+    assert {each.message.finding.column for each in caught} - {None} == {"age"}
+
+
+def test_a_blank_answer_counts_as_neither_yes_nor_no(clinic, model_of):
+    table = clinic().assign(smoker=lambda rows: rows.smoker.fillna(1))
+    model = model_of(table, "logistic")
+    no, blank, yes = model.predict_proba(table.loc[[0] * 3].assign(smoker=[0, None, 1]))[:, 1]
+    assert no + 0.01 < blank < yes - 0.01
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("method", ["auto", "boosting", "svm"])
+def test_numpy_and_compiled_code_give_the_same_risks(method, classes, clinic, clinic_model, monkeypatch):
+    model, table = clinic_model(method, classes), clinic(30, seed=1)
+    table.loc[:1, "marker"] = [1e4, 1e-4]
+    compiled = model.predict_proba(table)
+    monkeypatch.setattr(base, "sys", type("Unloaded", (), {"modules": {}}))
+    np.testing.assert_allclose(model.predict_proba(table), compiled, atol=1e-11)
+
+
+def test_the_default_model_predicts_and_explains_with_numpy_alone(clinic_model, tmp_path):
+    clinic_model("auto").save(tmp_path / "model.swarmdx")
+    script = (
+        "import sys, swarmdx; model = swarmdx.load_model(sys.argv[1]); X = model.background[:2]\n"
+        "model.contributions(X, model.decide(model.probabilities(X)))\n"
+        "print(*{'numba', 'pandas', 'scipy', 'sklearn'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True).split() == []
