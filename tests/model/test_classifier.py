@@ -71,7 +71,7 @@ def test_a_leak_and_a_class_of_one_patient_are_refused(raw):
     X, ill = raw
     with pytest.raises(InputError, match="'treated' is a copy"):
         DiagnosisClassifier().fit(X.assign(treated=ill), ill)
-    with pytest.raises(InputError, match="different patients"):
+    with pytest.raises(InputError, match="separate patients"):
         DiagnosisClassifier().fit(X, ill, groups=np.where(ill, -1, np.arange(150)))
 
 

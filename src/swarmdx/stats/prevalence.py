@@ -1,20 +1,9 @@
 """Carrying risks and predictive values from one prevalence to another, with the case mix unchanged."""
 
-from numbers import Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-
-from swarmdx.errors import InputError
-
-
-def check_prevalence(prevalence: Any) -> None:
-    """Require a share strictly between 0 and 1."""
-    if not (isinstance(prevalence, Real) and 0 < float(prevalence) < 1):
-        raise InputError(
-            f"--prevalence is {prevalence!r}. Give a share between 0 and 1, such as 0.05 for 5%."
-        )
 
 
 def shift_risk(p: ArrayLike, from_prevalence: float, to_prevalence: float) -> Any:
