@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet
+CATALOGUE := --directory src/swarmdx/locale --domain swarmdx --locale zh
 
-.PHONY: demo test lint verify bench accuracy
+.PHONY: demo test lint messages verify bench accuracy
 
 demo: .venv/.product
 	$(BIN)/swarmdx demo
@@ -16,14 +17,21 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Long simulations, fuzzing and the full reproductions.
+# Bring the Chinese catalogue up to date with the source. Translate its empty entries, then run this again.
+messages: .venv/.dev
+	$(BIN)/pybabel -q extract -F pyproject.toml --no-location --add-comments Translators: -w 110 -o .venv/swarmdx.pot src
+	$(BIN)/pybabel -q update -i .venv/swarmdx.pot $(CATALOGUE) -w 110 --no-fuzzy-matching --ignore-obsolete --ignore-pot-creation-date
+	$(BIN)/pybabel compile $(CATALOGUE) --statistics
+
+# Long simulations, fuzzing, clean installs and the full reproductions; then the engine with every index checked.
 verify: .venv/.dev
 	$(BIN)/pytest -m slow -rP
+	NUMBA_BOUNDSCHECK=1 NUMBA_CACHE_DIR=.venv/bounds-checked $(BIN)/pytest tests/engine
 
-bench: .venv/.peers
+bench: .venv/.peers .venv/liquidsvm/.built
 	$(BIN)/python benchmarks/speed.py
 
-accuracy: .venv/.product
+accuracy: .venv/.peers
 	$(BIN)/python benchmarks/accuracy.py
 
 $(BIN)/python:
@@ -37,8 +45,15 @@ $(BIN)/python:
 	$(INSTALL) --editable ".[dev]"
 	touch $@
 
-# mealpy pins an old NumPy that it does not need. scikit-learn-intelex exists for x86 only.
+# mealpy and SurvSet pin old libraries that they do not need. scikit-learn-intelex exists for x86 only.
 .venv/.peers: .venv/.product
-	$(INSTALL) optuna "scikit-learn-intelex; platform_machine == 'x86_64' and sys_platform == 'linux'"
-	$(INSTALL) --no-deps mealpy
+	$(INSTALL) catboost minionpy optuna shap "scikit-learn-intelex; platform_machine == 'x86_64' and sys_platform == 'linux'"
+	$(INSTALL) --no-deps mealpy opfunu SurvSet
+	touch $@
+
+# liquidSVM builds only with an old NumPy and setuptools, so it gets an environment of its own. It needs g++.
+.venv/liquidsvm/.built: | $(BIN)/python
+	$(PYTHON) -m venv .venv/liquidsvm
+	.venv/liquidsvm/bin/pip install --quiet "numpy==1.23.5" "setuptools<60" wheel
+	.venv/liquidsvm/bin/pip install --quiet --no-build-isolation liquidSVM
 	touch $@

@@ -24,6 +24,17 @@ def data_dir():
     return folder
 
 
+@pytest.fixture(scope="session")
+def soffice():
+    """LibreOffice's command."""
+    return shutil.which("soffice") or missing("LibreOffice is not on PATH")
+
+
+@pytest.fixture(autouse=True)
+def _in_english(monkeypatch):
+    monkeypatch.delenv("SWARMDX_LANGUAGE", raising=False)
+
+
 @pytest.fixture(scope="module")
 def browser():
     path = shutil.which("chromium") or shutil.which("chromium-browser")

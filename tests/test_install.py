@@ -1,43 +1,64 @@
 """Installing the package afresh, outside the checkout. These download its dependencies."""
 
+import io
 import os
+import re
 import subprocess
 import sys
+import tomllib
 import venv
+from http.cookiejar import CookieJar
 from pathlib import Path
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
+import pandas as pd
 import pytest
 
 ROOT = Path(__file__).parents[1]
+FORMAT_1 = ROOT / "tests/model/fixtures/format-1"
+
+pytestmark = pytest.mark.slow
 
 
 def run(*words, **settings):
-    return subprocess.run([str(word) for word in words], capture_output=True, text=True, **settings)
+    done = subprocess.run([str(word) for word in words], capture_output=True, text=True, **settings)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_demo_and_predict_from_a_clean_install_with_nowhere_to_cache(source, tmp_path):
+def lowest_versions():
+    dependencies = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    return [dependency.replace(">=", "==") for dependency in dependencies]
+
+
+@pytest.mark.parametrize("source", ["wheel", "git", "lowest versions"])
+def test_demo_predict_and_app_from_a_clean_install_with_nowhere_to_cache(source, tmp_path):
     package = f"git+{ROOT.as_uri()}"
-    if source == "wheel":
-        run(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT, check=True)
+    if source != "git":
+        run(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT)
         (package,) = tmp_path.glob("*.whl")
     venv.create(tmp_path / "env", with_pip=True)
-    run(tmp_path / "env/bin/pip", "install", package, check=True)
+    run(tmp_path / "env/bin/pip", "install", package, *(lowest_versions() if "lowest" in source else ()))
 
     # A file in the way of each cache folder stops root too, which read-only permissions would not.
     (engine,) = tmp_path.glob("env/lib/*/site-packages/swarmdx/engine")
-    run("rm", "-rf", engine / "__pycache__", check=True)
+    run("rm", "-rf", engine / "__pycache__")
     (engine / "__pycache__").touch()
     (tmp_path / "home").touch()
     place = {"cwd": tmp_path, "env": {"PATH": os.defpath, "HOME": str(tmp_path / "home")}}
     swarmdx = tmp_path / "env/bin/swarmdx"
 
-    assert "AUC 0.99" in run(swarmdx, "demo", "--out", "demo", **place).stdout
-    assert (
-        len(run(swarmdx, "predict", "demo/model.swarmdx", "demo/wisconsin.csv", **place).stdout.splitlines())
-        == 570
-    )
-    serving = run(swarmdx, "serve", "demo/model.swarmdx", **place)
-    assert serving.returncode == 2
-    assert "pip install" in serving.stderr and "[serve]" in serving.stderr
+    assert "0.99" in run(swarmdx, "demo", "--repeats", "1", "--out", "demo", **place)
+    assert len(run(swarmdx, "predict", "demo", "demo/wisconsin.csv", **place).splitlines()) == 570
+    old = run(swarmdx, "predict", FORMAT_1 / "auto.swarmdx", FORMAT_1 / "expected.csv", **place)
+    expected = pd.read_csv(FORMAT_1 / "expected.csv")["auto"]
+    assert pd.read_csv(io.StringIO(old))["probability"].tolist() == pytest.approx(expected.tolist(), abs=1e-5)
+
+    words = [swarmdx, "app", "--no-browser", "--port", "0", "--home", "studies", "--language", "zh"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True, **place) as app:
+        try:
+            address = next(found[0] for line in app.stdout if (found := re.search(r"http://[!-~]+", line)))
+            page = build_opener(ProxyHandler({}), HTTPCookieProcessor(CookieJar())).open(address, timeout=60)
+            assert "研究" in page.read().decode()
+        finally:
+            app.terminate()

@@ -2,9 +2,11 @@
 
 import json
 import shlex
+import shutil
 import socket
 import subprocess
 import sys
+import tomllib
 from urllib.request import ProxyHandler, build_opener
 
 import pandas as pd
@@ -17,7 +19,7 @@ from swarmdx.cli.parser import EXAMPLES
 @pytest.fixture(scope="module")
 def after_demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("examples")
-    assert main(["demo", "--out", str(folder / "demo")]) == 0
+    assert main(["demo", "--repeats", "1", "--out", str(folder / "demo")]) == 0
     return folder
 
 
@@ -40,7 +42,7 @@ def test_help_shows_an_example(command, capsys):
     assert EXAMPLES[command] in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("command", [name for name in EXAMPLES if name != "serve"])
+@pytest.mark.parametrize("command", [name for name in EXAMPLES if name not in ("app", "serve")])
 def test_the_example_works(command, there, request, monkeypatch):
     if command == "reproduce":
         monkeypatch.setenv("SWARMDX_DATA", str(request.getfixturevalue("data_dir")))
@@ -67,13 +69,17 @@ def test_the_serve_example_works(there):
     [
         ("fit absent.csv --target y --out x", "absent.csv"),
         ("fit demo/wisconsin.csv --target diagnosys --out x", "'diagnosis'"),
-        ("fit demo/wisconsin.csv --target diagnosis --out x", "--positive 'malignant'"),
+        ("fit demo/wisconsin.csv --target diagnosis --out x", "--positive malignant"),
         ("fit benign.csv --target diagnosis --out x", "add the other class"),
-        ("fit demo/wisconsin.csv --target diagnosis --out x --method svm", "pawoa-svm"),
+        ("fit demo/wisconsin.csv --target diagnosis --out x --method swarm", "pawoa-svm"),
         ("fit demo/wisconsin.csv --target diagnosis --out x --folds many", "--folds"),
         ("fit demo/wisconsin.csv --target diagnosis --out x --sensitivity 95", "such as 0.95"),
         ("fit demo/wisconsin.csv --out x", "--target"),
         ("predict demo/wisconsin.csv demo/wisconsin.csv", "not a swarmdx model"),
+        ("fit demo/wisconsin.csv --target diagnosis", "--out"),
+        ("fit --target diagnosis --out x", "--settings"),
+        ("fit --settings absent.toml --out x", "absent.toml"),
+        ("fit --settings demo/study.toml --out x --language fr", "en, zh"),
         ("train", "--help"),
     ],
 )
@@ -115,3 +121,49 @@ def test_quick_commands_skip_slow_imports(words, unwanted, there):
     imported = {line.rpartition("|")[2].strip() for line in run.stderr.splitlines()}
     assert "swarmdx.cli.main" in imported
     assert not imported & unwanted
+
+
+def test_a_study_file_repeats_its_study_from_any_folder_and_flags_override_it(there, tmp_path, monkeypatch):
+    first, again, other = (tmp_path / name for name in ("first", "again", "other"))
+    options = "--target diagnosis --positive malignant --method logistic --undersample --folds 3 --repeats 1"
+    assert main(["fit", "demo/wisconsin.csv", *options.split(), "--out", str(first)]) == 0
+    monkeypatch.chdir(tmp_path)
+    assert main(["fit", "--settings", "first/study.toml", "--out", "again"]) == 0
+    assert (again / "predictions.csv").read_bytes() == (first / "predictions.csv").read_bytes()
+    assert (
+        main(["fit", "--settings", "first/study.toml", "--folds", "2", "--no-undersample", "--out", "other"])
+        == 0
+    )
+    saved = tomllib.loads((other / "study.toml").read_text())
+    assert (saved["folds"], saved["undersample"], saved["method"]) == (2, False, "logistic")
+
+
+def test_a_remedy_printed_beside_a_study_file_keeps_the_files_own_list(there, tmp_path, capsys):
+    table = pd.read_csv("demo/wisconsin.csv")
+    table.assign(biopsy=table["diagnosis"], verdict=table["diagnosis"]).to_csv(
+        tmp_path / "t.csv", index=False
+    )
+    (tmp_path / "s.toml").write_text(
+        'table = "t.csv"\ntarget = "diagnosis"\npositive = "malignant"\ndrop = "biopsy"'
+    )
+    assert main(["fit", "--settings", str(tmp_path / "s.toml"), "--out", str(tmp_path / "out")]) == 2
+    assert "--drop biopsy --drop verdict" in capsys.readouterr().err
+
+
+def test_a_tilde_is_the_home_folder_and_cannot_replace_the_input(there, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    table = shutil.copy("demo/wisconsin.csv", tmp_path / "new.csv")
+    assert main(["predict", "demo", "~/new.csv", "--out", "~/risks.csv"]) == 0
+    assert (tmp_path / "risks.csv").exists()
+    assert main(["predict", "demo", "~/new.csv", "--out", "~/new.csv", "--overwrite"]) == 2
+    assert "is an input" in capsys.readouterr().err
+    assert table.read_bytes() == (there / "demo/wisconsin.csv").read_bytes()
+    assert not (there / "~").exists()
+
+
+def test_the_demo_spares_an_edited_table(there, tmp_path, capsys):
+    table = shutil.copytree("demo", tmp_path / "demo") / "wisconsin.csv"
+    table.write_text("my own patients")
+    assert main(["demo", "--out", str(table.parent)]) == 2
+    assert "--overwrite" in capsys.readouterr().err
+    assert table.read_text() == "my own patients"

@@ -1,11 +1,13 @@
 import errno
 import json
+import os
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 from swarmdx.errors import InputError
+from swarmdx.files import write_atomic
 from swarmdx.workflows import output
 from swarmdx.workflows.output import check_file, check_folder, write_folder
 
@@ -29,9 +31,9 @@ def test_results_are_strict_json_and_the_model_is_private(tmp_path):
 @pytest.mark.parametrize("name", ["results.json", "predictions.csv"])
 def test_nothing_is_replaced_unasked(tmp_path, name):
     (tmp_path / name).write_text("mine")
-    with pytest.raises(InputError, match="--overwrite"):
+    with pytest.raises(InputError, match="overwrite=True"):
         write_folder(tmp_path, OLD, {})
-    with pytest.raises(InputError, match="--overwrite"):
+    with pytest.raises(InputError, match="overwrite=True"):
         check_file(tmp_path / name)
     assert contents(tmp_path) == {name: b"mine"}
 
@@ -65,31 +67,73 @@ def test_a_file_is_not_a_folder(tmp_path):
         check_folder(tmp_path / "file" / "results")
 
 
+def test_a_missing_drive_gets_a_message(monkeypatch):
+    monkeypatch.setattr(Path, "exists", lambda path: False)
+    with pytest.raises(InputError, match="drive"):
+        check_folder(Path("Q:/results"))
+
+
 def test_a_full_disk_leaves_the_old_results_whole(tmp_path, monkeypatch):
     write_folder(tmp_path, OLD, {})
-    before, write = contents(tmp_path), output.write_atomic
+    before, write = contents(tmp_path), output.write_new
 
-    def fill_up(path, content, private):
+    def fill_up(path, content, **details):
         if path.name == "results.json":
             raise OSError(errno.ENOSPC, "No space left on device")
-        write(path, content, private=private)
+        write(path, content, **details)
 
-    monkeypatch.setattr(output, "write_atomic", fill_up)
+    monkeypatch.setattr(output, "write_new", fill_up)
     with pytest.raises(OSError, match="No space"):
         write_folder(tmp_path, {"report.html": "new"}, {}, overwrite=True)
-    assert before.items() <= contents(tmp_path).items()
+    assert contents(tmp_path) == before
 
 
-def test_a_run_stopped_while_moving_its_files_needs_no_overwrite(tmp_path, monkeypatch):
-    move = Path.replace
+@pytest.mark.parametrize("name", [*OLD, "results.json"])
+def test_a_file_open_in_another_program_is_named_and_the_old_results_stay_whole(tmp_path, monkeypatch, name):
+    write_folder(tmp_path, OLD, {})
+    before, move = contents(tmp_path), os.replace
 
-    def stop(source, target):
-        if target == tmp_path / "results.json":
-            raise KeyboardInterrupt
+    def as_on_windows(source, target):
+        if tmp_path / name in (Path(source), Path(target)):
+            raise PermissionError(errno.EACCES, "The file is being used by another process")
         move(source, target)
 
-    with monkeypatch.context() as patched, pytest.raises(KeyboardInterrupt):
-        patched.setattr(Path, "replace", stop)
+    monkeypatch.setattr(os, "replace", as_on_windows)
+    with pytest.raises(InputError, match=Path(name).name):
+        write_folder(tmp_path, dict.fromkeys(OLD, "new"), {}, overwrite=True)
+    assert contents(tmp_path) == before
+
+
+def test_a_run_killed_while_moving_its_files_needs_no_overwrite(tmp_path, monkeypatch):
+    def killed(leaving, arriving):
+        arriving[0][0].replace(arriving[0][1])
+        raise SystemExit
+
+    with monkeypatch.context() as patched, pytest.raises(SystemExit):
+        patched.setattr(output, "_move_all", killed)
         write_folder(tmp_path, OLD, {})
     write_folder(tmp_path, OLD, {})
     assert set(contents(tmp_path)) == {*OLD, "results.json"}
+
+
+def test_results_are_not_made_in_a_private_folder(tmp_path, monkeypatch):
+    """On Windows a file keeps the permissions of the folder that it was made in."""
+    modes, write = set(), output.write_new
+
+    def note_folders(path, content, **details):
+        modes.update(folder.stat().st_mode for folder in path.parents if tmp_path / "out" in folder.parents)
+        write(path, content, **details)
+
+    monkeypatch.setattr(output, "write_new", note_folders)
+    write_folder(tmp_path / "out", OLD, {})
+    assert modes == {(tmp_path / "out").stat().st_mode}
+
+
+def test_a_replaced_file_keeps_its_permissions(tmp_path):
+    write_folder(tmp_path, OLD, {})
+    for path in (tmp_path / "report.html", tmp_path / "risks.csv"):
+        path.touch()
+        path.chmod(0o600)
+    write_folder(tmp_path, OLD, {}, overwrite=True)
+    write_atomic(tmp_path / "risks.csv", "new")
+    assert {(tmp_path / name).stat().st_mode & 0o777 for name in ("report.html", "risks.csv")} == {0o600}

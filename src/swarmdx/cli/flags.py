@@ -1,19 +1,14 @@
 """A command's flags, made from the declaration of its settings."""
 
 from argparse import ArgumentParser, BooleanOptionalAction
-from importlib import import_module
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from swarmdx.findings import flag_of, from_shell
 from swarmdx.messages import _, paragraph
+from swarmdx.model import registry
 from swarmdx.settings import SECTIONS, Option, Settings
-
-# Where the names that an option takes are registered. The settings lie below these, and cannot list them.
-_REGISTRIES = {
-    "method": ("swarmdx.model.registry", "METHODS"),
-    "optimizer": ("swarmdx.optimize", "OPTIMIZERS"),
-}
 
 
 def add_flags(parser: ArgumentParser, *kinds: type[Settings]) -> None:
@@ -37,13 +32,24 @@ def _parsing(option: Option) -> dict[str, Any]:
     }
 
 
+def _registered_names(option: Option) -> Iterable[str]:
+    """The registries lie above the settings, so an option cannot list these itself."""
+    if option.name in ("optimizer", "optimizers"):
+        from swarmdx.optimize import OPTIMIZERS  # needs NumPy, which most commands' help can do without
+
+        return OPTIMIZERS
+    methods = {
+        "method": registry.names(saves=True),
+        "methods": tuple(registry.METHODS),
+        "comparators": registry.COMPARATORS,
+    }
+    return methods.get(option.name, ())
+
+
 def _help(option: Option) -> str:
     sentences = [str(option.help)]
-    for word in _REGISTRIES.keys() & {option.name, *option.aliases}:
-        module, registry = _REGISTRIES[word]
-        sentences.append(
-            _("Choose from: {choices}.", choices=", ".join(getattr(import_module(module), registry)))
-        )
+    if names := _registered_names(option):
+        sentences.append(_("Choose from: {choices}.", choices=", ".join(names)))
     if option.default and option.type is not bool:
         sentences.append(_("The default is {value}.", value=option.default))
     return paragraph(sentences).replace("%", "%%")

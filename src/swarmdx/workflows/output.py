@@ -15,6 +15,7 @@ from swarmdx.errors import InputError
 from swarmdx.files import write_new
 from swarmdx.findings import STOP, Finding, remedy
 from swarmdx.messages import Message, language, message
+from swarmdx.validation.result.serial import as_json
 
 RESULTS = "results.json"
 MODEL = "model.swarmdx"
@@ -53,7 +54,8 @@ class Outputs(ABC):
     @cached_property
     def results(self) -> dict[str, Any]:
         """What results.json holds."""
-        return plain(self.result)
+        with language(self.language):
+            return as_json(self.result)
 
     def save(self, folder: str | Path, *, overwrite: bool = False) -> None:
         """Write the report and all that goes with it into `folder`."""
