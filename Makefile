@@ -45,9 +45,10 @@ $(BIN)/python:
 	$(INSTALL) --editable ".[dev]"
 	touch $@
 
+# Version 0.1.0, itself a peer, needs chardet.
 # mealpy and SurvSet pin old libraries that they do not need. scikit-learn-intelex exists for x86 only.
 .venv/.peers: .venv/.product
-	$(INSTALL) catboost minionpy optuna shap "scikit-learn-intelex; platform_machine == 'x86_64' and sys_platform == 'linux'"
+	$(INSTALL) catboost chardet minionpy optuna shap "scikit-learn-intelex; platform_machine == 'x86_64' and sys_platform == 'linux'"
 	$(INSTALL) --no-deps mealpy opfunu SurvSet
 	touch $@
 

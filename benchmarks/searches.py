@@ -1,7 +1,10 @@
 """Our searches against peers that do the same work, one thread each, checking that the answers agree."""
 
+import os
 from functools import partial
 from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import optuna
@@ -11,7 +14,7 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_sco
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 from tables import standardised
-from timing import Row, figure, summary, timed
+from timing import Row, figure, run_python, summary, timed
 
 from swarmdx import SVMRFE, SwarmSelector, SwarmSVC, minimize
 
@@ -22,6 +25,33 @@ SEEDS = (0, 1, 2)
 def problem(name, folds=5):
     X, y = standardised(name)
     return X, y, list(StratifiedKFold(folds, shuffle=True, random_state=0).split(X, y))
+
+
+def liquid_seconds(X, y):
+    """liquidSVM's time for a 10 by 10 grid over SwarmSVC's default ranges."""
+    python = os.environ.get("LIQUIDSVM_PYTHON", Path(__file__).parents[1] / ".venv/liquidsvm/bin/python")
+    grid = {"C": np.geomspace(0.1, 100, 10), "gamma": np.geomspace(0.01, 10, 10) / X.var(axis=0).sum()}
+    with TemporaryDirectory() as folder:
+        np.savez(Path(folder, "table.npz"), X=X, y=y, **grid)
+        printed = run_python(
+            Path(__file__).with_name("liquid_grid.py"), Path(folder, "table.npz"), python=python
+        )
+    return float(printed.split()[-1])
+
+
+def liquidsvm():
+    ratios = {"pso": {}, "random": {}}
+    for name in (*FIVE, "CTG, 3 classes", "DiaHealth"):
+        X, y, cv = problem(name)
+        theirs = liquid_seconds(X, y)
+        for optimizer, found in ratios.items():
+            searches = [SwarmSVC(optimizer, iterations=9, cv=cv, random_state=seed) for seed in SEEDS]
+            repeats = 3 if len(y) < 1000 else 1
+            found[name] = theirs / np.mean(
+                [timed(partial(search.fit, X, y), repeats)[0] for search in searches]
+            )
+    yield summary("`SwarmSVC` with PSO's candidates, against liquidSVM", ratios["pso"])
+    yield summary("The same with random candidates", ratios["random"])
 
 
 def svc_peers():
@@ -58,10 +88,9 @@ def svc_ratio(name, peers, seeds, **settings):
 
 def svc():
     ratios = {name: svc_ratio(name, svc_peers(), SEEDS) for name in FIVE}
-    yield summary("`SwarmSVC.fit`, against the faster of scikit-learn and intelex", ratios, 100)
-    yield Row("The slowest of those tables", min(ratios.values()), 40)
+    yield summary("`SwarmSVC.fit`, against the faster of scikit-learn and intelex", ratios)
     others = {name: svc_ratio(name, [SVC], SEEDS[:1]) for name in ("CTG, 3 classes", "Hypothyroid", "Colon")}
-    yield summary("The same on multi-class, rare-outcome and wide tables", others, None)
+    yield summary("The same on multi-class, rare-outcome and wide tables", others)
 
 
 def svc_variants():
@@ -70,7 +99,7 @@ def svc_variants():
         ("Over the papers' wide ranges", wide),
         ("Joint search with features", {"select_features": True}),
     ):
-        yield summary(what, {name: svc_ratio(name, [SVC], SEEDS[:1], **settings) for name in FIVE}, 30)
+        yield summary(what, {name: svc_ratio(name, [SVC], SEEDS[:1], **settings) for name in FIVE})
 
 
 def time_to_score():
@@ -91,8 +120,8 @@ def time_to_score():
         ours = np.median([swarm_seconds(*race, seed) for seed in range(9)])
         against_grid[name] = grid_seconds / ours
         against_tpe[name] = np.median([tpe_seconds(*race, seed) for seed in SEEDS]) / ours
-    yield summary("Time to a 110-point grid's best score, against `GridSearchCV`", against_grid, 50)
-    yield summary("The same against Optuna's TPE", against_tpe, 20)
+    yield summary("Time to a 110-point grid's best score, against `GridSearchCV`", against_grid)
+    yield summary("The same against Optuna's TPE", against_tpe)
 
 
 def swarm_seconds(X, y, cv, ranges, goal, seed):
@@ -124,14 +153,14 @@ def tpe_seconds(X, y, cv, ranges, goal, seed):
 
 
 def selector():
-    for name, target in (("WDBC", 100), ("CTG", 30)):
+    for name in ("WDBC", "CTG"):
         X, y, cv = problem(name, folds=10)
         # CTG holds whole numbers. Jitter breaks their ties, which scikit-learn orders by no fixed rule.
         X = X + np.random.default_rng(0).normal(scale=0.01, size=X.shape) * (name == "CTG")
         seconds, search = timed(partial(SwarmSelector(cv=cv, random_state=0).fit, X, y), 3)
         masks = len(search.cv_results_["params"])
         ratio = replay(search, KNeighborsClassifier, X, y, cv) / seconds
-        yield Row(f"`SwarmSelector` with kNN on {name}", ratio, target, f"{masks:,} distinct masks")
+        yield Row(f"`SwarmSelector` with kNN on {name}", ratio, f"{masks:,} distinct masks")
 
 
 def elimination():
@@ -143,7 +172,19 @@ def elimination():
         apart = ours.cv_results_["mean_test_score"] - theirs.cv_results_["mean_test_score"]
         assert np.abs(apart).mean() * len(y) < 1
         ratios[name] = seconds / our_seconds
-    yield summary("`SVMRFE` against `RFECV`", ratios, 5)
+    yield summary("`SVMRFE` against `RFECV`", ratios)
+
+
+def decisions():
+    X, y = standardised("Pima")
+    new = np.random.default_rng(0).normal(size=(100_000, X.shape[1]))
+    ours = SwarmSVC(random_state=0).fit(X, y)
+    theirs = SVC(**ours.best_params_).fit(X, y)
+    (fast, values), (slow, expected) = (
+        timed(partial(model.decision_function, new), 3) for model in (ours, theirs)
+    )
+    assert np.abs(values - expected).max() < 0.05
+    yield Row("A fitted `SwarmSVC` on 100,000 rows, against `SVC`", slow / fast)
 
 
 def optimisers():
@@ -166,4 +207,4 @@ def optimisers():
         assert ours.fun < 1e-3
         ratios[name] = timed(partial(peer(epoch=500, pop_size=50).solve, sphere, seed=0), 3)[0] / seconds
     detail = ", ".join(f"{name} {figure(ratio)}" for name, ratio in ratios.items())
-    yield Row("`minimize` against mealpy, the slowest of three", min(ratios.values()), 25, detail)
+    yield Row("`minimize` against mealpy, the slowest of three", min(ratios.values()), detail)

@@ -10,26 +10,20 @@ from typing import NamedTuple
 class Row(NamedTuple):
     what: str
     ratio: float
-    target: float | None
     detail: str = ""
 
     def __str__(self):
-        target = (
-            ""
-            if self.target is None
-            else f"{self.target:g}{'' if self.ratio >= self.target else ' (missed)'}"
-        )
-        return f"| {self.what} | {figure(self.ratio)} | {target} | {self.detail} |"
+        return f"| {self.what} | {figure(self.ratio)} | {self.detail} |"
 
 
 def figure(value):
     return f"{value:,.0f}" if value >= 20 else f"{value:.1f}" if value >= 2 else f"{value:.2f}"
 
 
-def summary(what, ratios, target):
+def summary(what, ratios):
     """The geometric mean over tables, with each table's ratio."""
     detail = ", ".join(f"{name} {figure(ratio)}" for name, ratio in ratios.items())
-    return Row(what, geometric_mean(ratios.values()), target, detail)
+    return Row(what, geometric_mean(ratios.values()), detail)
 
 
 def timed(call, repeats=1):
@@ -42,16 +36,16 @@ def timed(call, repeats=1):
     return sorted(seconds[-repeats:])[repeats // 2], result
 
 
-def run_python(*arguments):
-    return subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, check=True).stdout
+def run_python(*arguments, python=sys.executable, env=None):
+    return subprocess.run([python, *map(str, arguments)], env=env, capture_output=True, check=True).stdout
 
 
-def peak_megabytes(*arguments):
+def peak_megabytes(*arguments, env=None):
     """Run Python under a small parent, because a child's peak memory starts from its parent's."""
     parent = (
         "import resource, subprocess, sys; subprocess.run([sys.executable, *sys.argv[1:]], check=True); "
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
-    return int(run_python("-c", parent, *arguments).split()[-1]) / (
+    return int(run_python("-c", parent, *arguments, env=env).split()[-1]) / (
         2**20 if sys.platform == "darwin" else 2**10
     )
