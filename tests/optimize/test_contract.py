@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from swarmdx.errors import InputError
-from swarmdx.optimize import EWOA, GA, GWO, OPTIMIZERS, PAWOA, Bee, Optimizer, Search, minimize
+from swarmdx.optimize import EWOA, GA, GWO, LSHADE, OPTIMIZERS, PAWOA, Bee, Optimizer, Search, minimize
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -35,6 +35,7 @@ EVERY = {name: rule() for name, rule in OPTIMIZERS.items()} | {
     "ewoa-blog": EWOA(variant="blog"),
     "ga-parameter": GA(mutation_span="parameter"),
     "bee-restless": Bee(limit=1),
+    "lshade-halfway": LSHADE(repair="halfway"),
     "own": Jitter(),
 }
 every_optimizer = pytest.mark.parametrize("optimizer", EVERY.values(), ids=EVERY)
@@ -110,7 +111,9 @@ def test_the_smallest_tie_value_wins_among_equal_costs(optimizer):
     assert (asked[search.best_index] == search.best_x).all()
 
 
-@pytest.mark.parametrize("name", sorted(EVERY.keys() - {"apso", "bee", "bee-restless", "lshade", "ssa"}))
+@pytest.mark.parametrize(
+    "name", sorted(EVERY.keys() - {"apso", "bee", "bee-restless", "lshade", "lshade-halfway", "ssa"})
+)
 def test_ties_steer_the_swarm_just_as_costs_do(name):
     """The rules that also read the size of a cost are left out: the others must match exactly."""
     by_cost, by_tie = (Search(BOX, EVERY[name], population=8, iterations=10, random_state=3) for _ in "ab")

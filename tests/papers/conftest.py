@@ -1,5 +1,6 @@
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from threading import Thread
 
 import pytest
@@ -10,6 +11,14 @@ from swarmdx.papers.datasets import SOURCES
 class QuietHandler(SimpleHTTPRequestHandler):
     def log_message(self, *arguments):
         pass
+
+    def do_GET(self):
+        """Answer 502 once if a file of the same stem ends in .busy."""
+        busy = Path(self.translate_path(self.path)).with_suffix(".busy")
+        if not busy.exists():
+            return super().do_GET()
+        busy.unlink()
+        return self.send_error(502)
 
 
 @pytest.fixture(scope="module", autouse=True)

@@ -10,6 +10,7 @@ import pytest
 from swarmdx.errors import InputError
 from swarmdx.papers import datasets
 from swarmdx.papers.reproduce import reproduce
+from swarmdx.settings import ReproduceSettings
 
 CONTENT = b"1 2 3\n"
 
@@ -17,6 +18,7 @@ CONTENT = b"1 2 3\n"
 @pytest.fixture(autouse=True)
 def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("SWARMDX_DATA", str(tmp_path / "cache"))
+    monkeypatch.setattr("pooch.core.time.sleep", lambda seconds: None)  # between retries
     return tmp_path / "cache"
 
 
@@ -51,6 +53,13 @@ def test_a_file_is_downloaded_once(served, cache):
     assert datasets.fetch("small.dat") == cache / "small.dat"
     served.unlink()
     assert datasets.fetch("small.dat").read_bytes() == CONTENT
+
+
+def test_a_download_that_fails_once_is_tried_again(served):
+    busy = served.with_suffix(".busy")
+    busy.touch()
+    assert datasets.fetch("small.dat").read_bytes() == CONTENT
+    assert not busy.exists()
 
 
 def test_a_read_only_folder_is_only_read(served, cache):
@@ -89,7 +98,7 @@ def test_offline_the_message_says_what_to_put_where(cache, monkeypatch, tmp_path
         address = f"http://127.0.0.1:{not_listening.getsockname()[1]}/heart.dat"
         monkeypatch.setitem(datasets.SOURCES, "heart.dat", (address, None))
         with pytest.raises(InputError) as caught:
-            reproduce("gwo-svm", tmp_path / "out")
+            reproduce("gwo-svm", ReproduceSettings(), tmp_path / "out")
     assert all(part in str(caught.value) for part in (address, str(cache), "SWARMDX_DATA"))
     assert not (tmp_path / "out").exists()
 
@@ -107,11 +116,11 @@ def test_the_workbook_is_checked_by_its_content(cache):
 
 
 def test_without_any_download_all_runs_what_it_can(tmp_path):
-    summary = reproduce("all", tmp_path / "out", runs=1, jobs=1)
+    summary = reproduce("all", ReproduceSettings(runs=1, jobs=1), tmp_path / "out")
     assert [folder.name for folder in (tmp_path / "out").iterdir()] == ["rfe-gwo-svc"]
     assert "Skipped pawoa-svm: dataR2.csv is not in" in summary
     assert summary.count("Skipped") == 4
     results = json.loads((tmp_path / "out" / "rfe-gwo-svc" / "results.json").read_text())
     assert "The Breast Tissue part was not run. BreastTissue.xls is not in" in results["warnings"][0]
-    assert results["warnings"][0] in summary
+    assert "The Breast Tissue part was not run." in summary
     assert not any("Tissue" in claim["what"] for claim in results["claims"])

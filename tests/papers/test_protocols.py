@@ -41,7 +41,7 @@ def assert_learned_the_same(first, second, headline):
 def test_a_clean_run_learns_nothing_from_its_test_rows(protocol, load, headline):
     sample = load()
     changed = scrambled(sample, random_split(sample.y, protocol.TEST_SHARE, SEED).test)
-    assert_learned_the_same(protocol.clean(sample, SEED), protocol.clean(changed, SEED), headline)
+    assert_learned_the_same(protocol.clean(sample, SEED, {}), protocol.clean(changed, SEED, {}), headline)
 
 
 def test_nor_does_a_clean_run_on_both_tumour_tables():
@@ -50,7 +50,7 @@ def test_nor_does_a_clean_run_on_both_tumour_tables():
         scrambled(data.wisconsin, random_split(data.wisconsin.y, 112, SEED).test),
         scrambled(data.tissue, zhou.tissue_split(data.tissue.y, SEED).test),
     )
-    assert_learned_the_same(zhou.clean(data, SEED), zhou.clean(changed, SEED), "GWO-SVC: accuracy")
+    assert_learned_the_same(zhou.clean(data, SEED, {}), zhou.clean(changed, SEED, {}), "GWO-SVC: accuracy")
 
 
 def test_nor_does_a_clean_cytology_run_which_also_keeps_patients_whole():
@@ -58,19 +58,19 @@ def test_nor_does_a_clean_cytology_run_which_also_keeps_patients_whole():
     train, test = bewoa_blog.split_by_patient(sample, SEED)
     assert not set(sample.patients[train]) & set(sample.patients[test])
     assert len(test) == pytest.approx(210, abs=5)
-    runs = (bewoa_blog.clean(each, SEED) for each in (sample, scrambled(sample, test)))
+    runs = (bewoa_blog.clean(each, SEED, {}) for each in (sample, scrambled(sample, test)))
     assert_learned_the_same(*runs, "BE-WOA: accuracy")
 
 
 def test_as_published_the_test_rows_do_shape_the_model():
     sample = datasets.pima()
     changed = scrambled(sample, random_split(sample.y, miao_zhu.TEST_SHARE, SEED).test)
-    first, second = (miao_zhu.as_published(each, SEED)["importances"] for each in (sample, changed))
+    first, second = (miao_zhu.as_published(each, SEED, {})["importances"] for each in (sample, changed))
     assert not np.allclose(first, second)
 
 
 def test_coimbra_as_published_is_tuned_on_its_21_test_rows():
-    run = gao_yuan.as_published(gao_yuan.load(), SEED)
+    run = gao_yuan.as_published(gao_yuan.load(), SEED, {})
     assert np.sum(run["class counts"], axis=1).tolist() == [83, 21]
     assert np.sum(run["class counts"], axis=0).tolist() == [52, 52]
     assert run["PAWOA-SVM: history"] * 21 == pytest.approx((run["PAWOA-SVM: history"] * 21).round())
@@ -88,7 +88,7 @@ def test_the_tumour_splits_have_the_papers_counts():
 
 def test_the_tumour_ranking_is_one_linear_fit_and_matches_the_papers():
     data = zhou.load()
-    run = zhou.as_published(data, SEED)
+    run = zhou.as_published(data, SEED, {})
     linear = SVC(kernel="linear", tol=1e-6).fit(minmax_scale(data.wisconsin.X), data.wisconsin.y)
     assert run["weights"] == pytest.approx(linear.coef_[0] ** 2, abs=0.01)
     assert (run["order"][:3] + 1).tolist() == [22, 21, 23]
@@ -100,7 +100,7 @@ def test_the_tumour_ranking_is_one_linear_fit_and_matches_the_papers():
 
 
 def test_heart_as_published_memorises_when_its_fitness_is_read_literally():
-    run = tang.as_published(datasets.statlog_heart(), SEED)
+    run = tang.as_published(datasets.statlog_heart(), SEED, {})
     assert run["GWO-SVM, literal fitness: training accuracy"] == 1
     assert run["GWO-SVM, literal fitness: accuracy"] < 0.7 < run["GWO-SVM: accuracy"]
     assert run["GWO-SVM: mse"] == pytest.approx(1 - run["GWO-SVM: accuracy"])
@@ -108,7 +108,7 @@ def test_heart_as_published_memorises_when_its_fitness_is_read_literally():
 
 
 def test_no_search_beats_the_exhaustive_optimum_on_the_same_folds():
-    run = bewoa_blog.as_published(datasets.wisconsin_original(), SEED)
+    run = bewoa_blog.as_published(datasets.wisconsin_original(), SEED, {})
     assert run["Exhaustive optimum: fitness"] <= run["BE-WOA: fitness"] + 1e-12 < run["All features: fitness"]
     assert run["BE-WOA: found the optimum"]
     assert run["To the letter: fitness"] == pytest.approx(0.027, abs=0.002)

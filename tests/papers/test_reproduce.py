@@ -5,10 +5,12 @@ import pandas as pd
 import pytest
 
 from swarmdx.errors import InputError
-from swarmdx.model.methods.published import PUBLISHED
+from swarmdx.messages import message
+from swarmdx.model.registry import PUBLISHED
 from swarmdx.papers.page import place
 from swarmdx.papers.paper import Claim
 from swarmdx.papers.reproduce import PAPERS, reproduce
+from swarmdx.settings import ReproduceSettings
 
 EXHIBITS = {
     "pawoa-svm": (
@@ -36,8 +38,18 @@ def read(out, study):
 @pytest.fixture(scope="module")
 def out(public_data, tmp_path_factory):
     folder = tmp_path_factory.mktemp("studies")
-    assert reproduce("all", folder, runs=2, jobs=1).count("Report: ") == 5
+    assert (
+        reproduce("all", ReproduceSettings(runs=1, jobs=1, optimizers="hho"), folder).count("Report: ") == 5
+    )
     return folder
+
+
+@pytest.fixture(scope="module")
+def twice(public_data, tmp_path_factory):
+    """Two runs of the quickest study. The rival's iterations differ in number from run to run."""
+    folder = tmp_path_factory.mktemp("twice")
+    reproduce("pawoa-svm", ReproduceSettings(runs=2, jobs=1, optimizers="hho"), folder)
+    return read(folder, "pawoa-svm")
 
 
 def test_every_published_method_has_its_study():
@@ -47,21 +59,33 @@ def test_every_published_method_has_its_study():
 @every_study
 def test_each_table_and_figure_of_the_paper_is_written(out, study):
     tables, figures = EXHIBITS[study]
-    assert {path.stem for path in (out / study).glob("tables/*.csv")} == tables | {"claims", "protocol"}
-    assert {path.stem for path in (out / study).glob("figures/*.png")} == figures | {"distribution"}
+    assert {path.stem for path in (out / study).glob("tables/*.csv")} == tables | {
+        "claims",
+        "protocol",
+        "gains",
+        "optimizers",
+    }
+    assert {path.stem for path in (out / study).glob("figures/*.png")} == figures | {
+        "distribution",
+        "optimizers",
+    }
     assert not any(pd.read_csv(path).empty for path in (out / study).glob("tables/*.csv"))
 
 
 @every_study
-def test_claims_summarise_the_runs(out, study):
-    results = read(out, study)
-    for claim, written in zip(PAPERS[study].claims, results["claims"], strict=True):
+def test_every_claim_is_answered(out, study):
+    claims = read(out, study)["claims"]
+    assert [claim["published"] for claim in claims] == [claim.published for claim in PAPERS[study].claims]
+    assert 0.6 < claims[0]["clean"]["mean"] <= 1
+
+
+def test_claims_summarise_the_runs(twice):
+    for claim, written in zip(PAPERS["pawoa-svm"].claims, twice["claims"], strict=True):
         assert list(written) == ["what", "published", "as_published", "clean"]
-        for mode, measurements in results["measurements"].items():
-            runs = measurements.get(claim.key)
-            expected = runs and pytest.approx({"mean": np.mean(runs), "sd": np.std(runs, ddof=1)})
+        for mode, measurements in twice["measurements"].items():
+            runs = measurements[claim.key]
+            expected = pytest.approx({"mean": np.mean(runs), "sd": np.std(runs, ddof=1)})
             assert written[mode] == expected
-    assert 0.6 < results["claims"][0]["clean"]["mean"] <= 1
 
 
 @every_study
@@ -83,34 +107,57 @@ def test_the_page_opens_offline_and_shows_three_columns(out, study, browser):
     assert not trouble
 
 
-def test_claims_are_the_same_alone_on_two_workers_and_differ_with_the_seed(out, tmp_path):
-    reproduce("pawoa-svm", tmp_path, runs=2, jobs=2)
-    assert read(tmp_path, "pawoa-svm")["claims"] == read(out, "pawoa-svm")["claims"]
-    reproduce("pawoa-svm", tmp_path, runs=2, seed=1, jobs=1, overwrite=True)
-    assert read(tmp_path, "pawoa-svm")["claims"] != read(out, "pawoa-svm")["claims"]
+@every_study
+def test_a_rival_and_random_search_get_the_papers_budget(out, study):
+    results, own = read(out, study), PAPERS[study].contest.model
+    clean = results["measurements"]["clean"]
+    assert list(results["optimizers"]) == ["hho", "random"]
+    assert clean["hho: evaluations"] == clean["random: evaluations"] == clean[f"{own}: evaluations"]
+    gains = np.subtract(clean["hho: accuracy"], clean[f"{own}: accuracy"])
+    assert results["optimizers"]["hho"]["gain"]["value"] == pytest.approx(gains.mean())
+
+
+def test_the_papers_own_rule_from_a_file_repeats_its_results_on_two_workers(twice, tmp_path):
+    (tmp_path / "mine.py").write_text("from swarmdx.optimize import PAWOA\nclass Same(PAWOA): pass\n")
+    spec = f"{tmp_path / 'mine.py'}:Same"
+    reproduce("pawoa-svm", ReproduceSettings(runs=2, jobs=2, optimizers=spec), tmp_path)
+    results = read(tmp_path, "pawoa-svm")
+    assert results["claims"] == twice["claims"]
+    for runs in results["measurements"].values():
+        assert runs[f"{spec}: C"] == runs["PAWOA-SVM: C"]
+
+
+def test_an_interrupted_study_resumes_and_another_seed_starts_afresh(twice, tmp_path):
+    def stop_at_three(done, total):
+        if done == 3:
+            raise KeyboardInterrupt
+
+    settings, seen = ReproduceSettings(runs=2, jobs=1), []
+    for seed in (1, 0):
+        with pytest.raises(KeyboardInterrupt):
+            reproduce("pawoa-svm", settings.changed({"seed": seed}), tmp_path, progress=stop_at_three)
+    reproduce("pawoa-svm", settings, tmp_path, progress=lambda *counts: seen.append(counts))
+    assert seen == [(3, 4), (4, 4)]
+    assert read(tmp_path, "pawoa-svm")["claims"] == twice["claims"]
 
 
 def test_a_run_that_rounds_to_the_published_figure_counts_as_on_it():
-    assert place(Claim("Accuracy", "accuracy", 0.9524), np.array([18, 19, 20, 21]) / 21) == (2, 1, 1)
+    assert place(Claim(message("Accuracy"), "accuracy", 0.9524), np.array([18, 19, 20, 21]) / 21) == (2, 1, 1)
 
 
 def test_finished_results_are_not_replaced_unasked(out):
-    with pytest.raises(InputError, match="--overwrite"):
-        reproduce("all", out)
+    with pytest.raises(InputError, match="overwrite"):
+        reproduce("all", ReproduceSettings(), out)
 
 
-@pytest.mark.parametrize(
-    ("options", "message"),
-    [({"study": "auto"}, "Choose from: pawoa-svm"), ({"runs": 0}, "--runs"), ({"seed": -1}, "--seed")],
-)
-def test_bad_options_are_refused(tmp_path, options, message):
-    with pytest.raises(InputError, match=message):
-        reproduce(**{"study": "all", "out": tmp_path} | options)
+def test_an_unknown_study_is_refused(tmp_path):
+    with pytest.raises(InputError, match="Choose from: pawoa-svm"):
+        reproduce("auto", ReproduceSettings(), tmp_path)
 
 
 @pytest.mark.slow
 def test_the_full_reproductions(public_data, tmp_path):
-    reproduce("all", tmp_path)
+    reproduce("all", ReproduceSettings(), tmp_path)
 
     def mean(study, mode, key):
         return np.mean(read(tmp_path, study)["measurements"][mode][key])

@@ -102,10 +102,9 @@ def serve(call: Call) -> None:
 def reproduce(call: Call) -> None:
     from swarmdx.papers.reproduce import reproduce
 
-    given = {name: getattr(call.settings, name) for name in ("runs", "seed", "jobs", "scheduler")}
     with progress_bar(_("Reproducing")) as progress:
         summary = reproduce(
-            call.arguments["study"], call.folder, **given, overwrite=call.overwrite, progress=progress
+            call.arguments["study"], call.settings, call.folder, overwrite=call.overwrite, progress=progress
         )
     print(summary)
 

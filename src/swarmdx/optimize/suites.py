@@ -22,7 +22,6 @@ class Suite:
     usual_dimensions: int
     dimensions: tuple[int, ...] = ()  # the only ones that it is defined in, if any
     withdrawn: tuple[str, ...] = ()  # left out unless asked for
-    tolerance: float = 0.0  # a cost this near the minimum counts as the minimum
 
     def number(self, name: str) -> int:
         """The function's number, from 1."""
@@ -81,9 +80,9 @@ def _cec(year: int, minima: Sequence[int]) -> dict[str, Problem]:
 
 
 _CEC_2022_MINIMA = (300, 400, 600, 800, 900, 1800, 2000, 2200, 2300, 2400, 2600, 2700)
-# The competitions count an error under 1e-8 as none. F2 of 2017 was withdrawn as numerically unstable.
+# F2 of 2017 was withdrawn as numerically unstable.
 SUITES = {
     "classic": Suite(PROBLEMS | FIXED_PROBLEMS, 30),
-    "cec2017": Suite(_cec(2017, range(100, 3001, 100)), 30, (10, 30, 50, 100), ("F2",), 1e-8),
-    "cec2022": Suite(_cec(2022, _CEC_2022_MINIMA), 10, (10, 20), tolerance=1e-8),
+    "cec2017": Suite(_cec(2017, range(100, 3001, 100)), 30, (10, 30, 50, 100), ("F2",)),
+    "cec2022": Suite(_cec(2022, _CEC_2022_MINIMA), 10, (10, 20)),
 }

@@ -12,6 +12,8 @@ from swarmdx.optimize.search import Search
 from swarmdx.optimize.suites import SUITES
 
 CHECKPOINTS = 100
+# As in the CEC rules. Beside a minimum other than 0, smaller errors would rank optimisers by rounding.
+TOLERANCE = 1e-8
 
 
 class Conditions(NamedTuple):
@@ -68,7 +70,8 @@ def run_trial(conditions: Conditions, trial: Trial) -> Runs:
         seconds.append(time.thread_time() - started)
         evaluations.append(search.nfev)
     costs, minimum = np.array(curves), problem.minimum(conditions.dimensions)
-    costs[np.abs(costs - minimum) < suite.tolerance] = minimum
+    if minimum:
+        costs[np.abs(costs - minimum) < TOLERANCE] = minimum
     return Runs(costs, np.array(seconds), np.array(evaluations))
 
 

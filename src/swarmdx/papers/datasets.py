@@ -11,6 +11,8 @@ import pooch
 from sklearn.datasets import load_breast_cancer
 
 from swarmdx.errors import InputError
+from swarmdx.findings import STOP, Finding
+from swarmdx.messages import message
 from swarmdx.tables import read_table
 
 UCI = "https://archive.ics.uci.edu/ml/machine-learning-databases"
@@ -34,6 +36,7 @@ SOURCES: dict[str, tuple[str, str | None]] = {
         "6bfe5d0f379d17a0e0819b996407e3c09bf80febd4287f2ed212190dfff154af",
     ),
 }
+RETRIES = 2  # a busy server answers 502 now and then
 TISSUE_CLASSES = {"car": 21, "fad": 15, "mas": 18, "gla": 16, "con": 14, "adi": 22}
 
 
@@ -50,16 +53,27 @@ def fetch(name: str) -> Path:
     """The path of a file in `SOURCES`, downloaded if absent. A file that is there is never replaced."""
     address, sha256 = SOURCES[name]
     folder = Path(os.environ.get("SWARMDX_DATA") or pooch.os_cache("swarmdx")).expanduser().absolute()
-    cache = pooch.create(folder, "", registry={name: sha256}, urls={name: address}, allow_updates=False)
+    cache = pooch.create(
+        folder,
+        "",
+        registry={name: sha256},
+        urls={name: address},
+        allow_updates=False,
+        retry_if_failed=RETRIES,
+    )
     try:
         return Path(cache.fetch(name))
     except (OSError, ValueError) as error:  # a failed request is an OSError, and a wrong hash a ValueError
         if os.path.exists(folder / name):  # noqa: PTH110 (Path.exists raises in a folder we may not read)
             raise _not_the_published_file(folder / name) from error
-        raise InputError(
-            f"{name} is not in {folder}, and could not be downloaded there. Get it from {address} and put it "
-            "in that folder, or set SWARMDX_DATA to a folder that holds it."
-        ) from error
+        cause = message(
+            "{name} is not in {folder}, and could not be downloaded there. Get it from {address} and put it "
+            "in that folder, or set SWARMDX_DATA to a folder that holds it.",
+            name=name,
+            folder=folder,
+            address=address,
+        )
+        raise InputError(Finding("missing-data", STOP, cause, values=(name,))) from error
 
 
 def coimbra() -> Sample:
@@ -118,7 +132,10 @@ def _sample(features: pd.DataFrame, diseased: pd.Series, names: Sequence[str] = 
 
 
 def _not_the_published_file(path: Path) -> InputError:
-    return InputError(
-        f"{path} is unreadable or differs from the published file, so the study cannot be rerun on it. "
-        f"Replace it with {SOURCES[path.name][0]}, or set SWARMDX_DATA to another folder."
+    cause = message(
+        "{path} is unreadable or differs from the published file, so the study cannot be rerun on it. "
+        "Replace it with {address}, or set SWARMDX_DATA to another folder.",
+        path=path,
+        address=SOURCES[path.name][0],
     )
+    return InputError(Finding("wrong-data", STOP, cause, values=(path.name,)))

@@ -1,63 +1,69 @@
 """Tables and figures that set the two modes side by side."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import product
 
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 
+from swarmdx.messages import Message, _, message
 from swarmdx.papers.paper import Rerun
-from swarmdx.report.document import Figure, Table
-from swarmdx.report.figures import PAGE_WIDTH, lines
-from swarmdx.report.wording import ABSENT, number, percent, significant
-from swarmdx.stats.spread import mean_and_sd
+from swarmdx.report.document import Cell, Figure, Group, Table
+from swarmdx.report.figures import MAIN, MEDIUM, PAGE_WIDTH, SECOND, lines, row_chart
+from swarmdx.report.overlay import KeyEntry, key
+from swarmdx.report.wording import ABSENT, Style, Text, number, percent, sentences, significant
+from swarmdx.stats.spread import spread
 
 HALF_PAGE = (PAGE_WIDTH / 2, 2.7)
 # The heading and the number format of each quantity that a comparison can show.
-QUANTITIES: dict[str, tuple[str, Callable[[float], str]]] = {
-    "accuracy": ("Test accuracy", percent),
-    "training accuracy": ("Training accuracy", percent),
-    "search score": ("Search’s own score", percent),
-    "sensitivity": ("Sensitivity (recall)", percent),
-    "specificity": ("Specificity", percent),
-    "ppv": ("Precision", percent),
-    "f1": ("F1", percent),
-    "youden": ("Youden index", number),
-    "mse": ("Test MSE", number),
+QUANTITIES: dict[str, tuple[Text, Style]] = {
+    "accuracy": (message("Test accuracy"), percent),
+    "training accuracy": (message("Training accuracy"), percent),
+    "search score": (message("Search’s own score"), percent),
+    "sensitivity": (message("Sensitivity (recall)"), percent),
+    "specificity": (message("Specificity"), percent),
+    "ppv": (message("Precision"), percent),
+    "f1": (message("F1"), percent),
+    "youden": (message("Youden's index"), number),
+    "mse": (message("Test MSE"), number),
     "C": ("C", significant),
-    "gamma": ("Gamma", significant),
-    "sigma": ("Width, 1/√(2 gamma)", significant),
-    "fitness": ("Fitness", partial(number, digits=4)),
-    "features": ("Features", partial(number, digits=1)),
-    "evaluations": ("Evaluations", partial(number, digits=0)),
-    "search seconds": ("Search (s)", number),
-    "seconds": ("Fit (s)", number),
+    "gamma": (message("Gamma"), significant),
+    "sigma": (message("Width, 1/√(2 gamma)"), significant),
+    "fitness": (message("Fitness"), partial(number, digits=4)),
+    "features": (message("Features"), partial(number, digits=1)),
+    "evaluations": (message("Evaluations"), partial(number, digits=0)),
+    "search seconds": (message("Search (s)"), number),
+    "seconds": (message("Fit (s)"), number),
 }
 TIMED = ("search seconds", "seconds")
-TIMES = "Times are medians, in processor seconds on one thread."
+TIMES = message("Times are medians, in processor seconds on one thread.")
+MEANS = message("Mean (SD) over the runs.")
 
 
-def with_spread(values: np.ndarray | None, style: Callable[[float], str] = percent) -> str:
+def with_spread(values: np.ndarray | None, style: Style = percent) -> str:
     """Such as "80.1% (8.8%)", or a dash for what was not measured."""
     if values is None:
         return ABSENT
-    found = mean_and_sd(values)
-    return style(found["mean"]) + (f" ({style(found['sd'])})" if len(values) > 1 else "")
+    found = spread(values)
+    return style(found.mean) + (f" ({style(found.sd)})" if len(values) > 1 else "")
 
 
 def comparison_table(
-    name: str, caption: str, rerun: Rerun, models: Sequence[str], quantities: Sequence[str]
+    name: str, caption: Text, rerun: Rerun, models: Mapping[str, Text], quantities: Sequence[str]
 ) -> Table:
     """A row for each mode and model that ran, from the measurements named "<model>: <quantity>"."""
-    rows = []
-    for (mode, runs), model in product(rerun.modes().items(), models):
-        cells = {QUANTITIES[each][0]: _cell(each, runs.get(f"{model}: {each}")) for each in quantities}
-        if set(cells.values()) != {ABSENT}:
-            rows.append({"Model": model, "Mode": mode, **cells})
-    notes = [TIMES if quantity in TIMED else "Mean (SD) over the runs." for quantity in quantities]
-    return Table(name, " ".join([caption, *dict.fromkeys(notes)]), pd.DataFrame(rows))
+    rows: list[list[Cell] | Group] = []
+    data = []
+    for mode, runs in rerun.modes().items():
+        rows.append(Group(mode))
+        for model, title in models.items():
+            found = {each: runs[f"{model}: {each}"] for each in quantities if f"{model}: {each}" in runs}
+            if found:
+                rows.append([title, *(_cell(each, found.get(each)) for each in quantities)])
+                data.append({"Model": title, "Mode": mode} | _exact(found))
+    notes = dict.fromkeys(TIMES if quantity in TIMED else MEANS for quantity in quantities)
+    columns = [message("Model"), *(QUANTITIES[each][0] for each in quantities)]
+    return Table(name, sentences(caption, *notes), columns, rows, data)
 
 
 def _cell(quantity: str, values: np.ndarray | None) -> str:
@@ -67,34 +73,45 @@ def _cell(quantity: str, values: np.ndarray | None) -> str:
     return with_spread(values, style)
 
 
-def curve_figure(name: str, caption: str, rerun: Rerun, key: str, y_label: str, legend: str) -> Figure:
+def _exact(found: Mapping[str, np.ndarray]) -> dict[str, float]:
+    cells = {}
+    for quantity, values in found.items():
+        if quantity in TIMED:
+            cells[f"{quantity} median"] = float(np.median(values))
+        else:
+            summary = spread(values)
+            cells |= {f"{quantity} mean": summary.mean, f"{quantity} sd": summary.sd}
+    return cells
+
+
+def curve_figure(caption: Text, rerun: Rerun, measurement: str, y_label: str, legend: str) -> Figure:
     """A measurement by iteration in each mode: the mean, in a band that holds the middle half of the runs."""
 
     def draw(axes: Axes) -> None:
-        curves = {mode: runs[key] for mode, runs in rerun.modes().items()}
-        lines(
-            axes, {mode: (range(runs.shape[1]), runs.mean(axis=0)) for mode, runs in curves.items()}, legend
-        )
-        for line, runs in zip(axes.lines, curves.values(), strict=True):
+        curves = {str(mode): runs[measurement] for mode, runs in rerun.modes().items()}
+        means = {mode: (range(runs.shape[1]), runs.mean(axis=0)) for mode, runs in curves.items()}
+        for entry, runs in zip(lines(axes, means, legend), curves.values(), strict=True):
             quartiles = np.percentile(runs, [25, 75], axis=0)
-            axes.fill_between(line.get_xdata(), *quartiles, color=line.get_color(), alpha=0.13, linewidth=0)
-        axes.set(xlabel="Iteration", ylabel=y_label)
+            axes.fill_between(range(runs.shape[1]), *quartiles, color=entry.colour, alpha=0.13, linewidth=0)
+        axes.set(xlabel=_("Iteration"), ylabel=y_label)
 
-    caption = f"{caption} Lines are means, and bands hold the middle half of the runs."
-    return Figure(name, caption, draw, (PAGE_WIDTH, 2.8))
+    caption = sentences(caption, _("Lines are means, and bands hold the middle half of the runs."))
+    return Figure("convergence", caption, draw, (MEDIUM, 2.8))
 
 
 def mode_bars(
-    name: str, caption: str, features: Sequence[str], values: Mapping[str, np.ndarray], label: str
+    name: str, caption: Text, features: Sequence[str], values: Mapping[Message, np.ndarray], label: str
 ) -> Figure:
     """A bar for each feature in each mode, the largest first."""
     order = np.argsort(-np.sum(list(values.values()), axis=0), kind="stable")
 
     def draw(axes: Axes) -> None:
-        for offset, (mode, lengths) in zip((-0.19, 0.19), values.items(), strict=True):
-            axes.barh(np.arange(len(order)) + offset, lengths[order], height=0.36, label=mode)
+        entries = [
+            KeyEntry(str(mode), colour, width=5) for mode, colour in zip(values, (MAIN, SECOND), strict=True)
+        ]
+        for offset, entry, lengths in zip((-0.19, 0.19), entries, values.values(), strict=True):
+            axes.barh(np.arange(len(order)) + offset, lengths[order], height=0.36, color=entry.colour)
         axes.set_xlabel(label)
-        axes.legend(loc="lower right")
+        key(axes, entries)
 
-    size = (PAGE_WIDTH, 0.7 + 0.26 * len(order))
-    return Figure(name, caption, draw, size, row_labels=[features[index] for index in order])
+    return row_chart(name, caption, draw, [features[index] for index in order], 0.26)

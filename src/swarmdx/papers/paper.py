@@ -2,18 +2,23 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
+from swarmdx.findings import Finding
+from swarmdx.messages import Message, message
+from swarmdx.optimize import Optimizer
 from swarmdx.report.document import Section
-from swarmdx.report.wording import percent
-from swarmdx.stats.spread import mean_and_sd
+from swarmdx.report.wording import Style, percent
+from swarmdx.stats.estimates import Difference, Record
+from swarmdx.stats.spread import Spread, resampled_difference, spread
 
-MODES = {"as_published": "As published", "clean": "Clean"}
+MODES = {"as_published": message("As published"), "clean": message("Clean")}
 
 # One run's measurements by name; stacked, each has a first axis for the runs.
 Measurements = dict[str, Any]
+Rivals = Mapping[str, str | Optimizer]  # optimisers that the paper did not use, by their specs
 
 
 @dataclass(frozen=True)
@@ -24,11 +29,51 @@ class Claim:
     was rounded to: a run within that of it equals it.
     """
 
-    what: str
+    what: Message
     key: str
     published: float | None
-    style: Callable[[float], str] = percent
+    style: Style = percent
     half_unit: float = 5e-5
+
+
+class Contest(NamedTuple):
+    """The paper's model whose optimiser a rival replaces, and what is shown of each beside accuracy."""
+
+    model: str
+    test_share: float
+    quantities: tuple[str, ...] = ("search score", "C", "gamma")
+
+
+class Answer(Record, frozen=True):
+    """A claim beside our runs. A mode that does not measure it is None."""
+
+    what: Message
+    published: float | None
+    as_published: Spread | None
+    clean: Spread | None
+
+
+class RivalResult(Record, frozen=True):
+    """A rival's test accuracy, and its gain over the paper's optimiser on the same clean splits."""
+
+    as_published: Spread
+    clean: Spread
+    gain: Difference
+
+
+class Reproduction(Record, frozen=True):
+    """The result of rerunning one study."""
+
+    format: int
+    study: str
+    source: Message
+    runs: int
+    seed: int
+    findings: tuple[Finding, ...]
+    claims: tuple[Answer, ...]
+    optimizers: dict[str, RivalResult]
+    inferences: tuple[Message, ...]
+    measurements: dict[str, dict[str, list[float]]]  # by mode: each single number, over the runs
 
 
 @dataclass(frozen=True)
@@ -36,23 +81,22 @@ class Rerun:
     """All the runs of a study, on `data`. Each mode maps a measurement's name to an array over the runs."""
 
     data: Any
+    rivals: Mapping[str, str]  # each one's spec, and its name on the page
     as_published: Mapping[str, np.ndarray]
     clean: Mapping[str, np.ndarray]
 
     @classmethod
-    def of(cls, data: Any, as_published: Sequence[Measurements], clean: Sequence[Measurements]) -> "Rerun":
-        """Stack single runs."""
-        stacked = [
-            {key: np.array([run[key] for run in runs]) for key in runs[0]} for runs in (as_published, clean)
-        ]
-        return cls(data, *stacked)
+    def of(cls, data: Any, rivals: Mapping[str, str], *modes: Sequence[Measurements]) -> "Rerun":
+        """Stack the single runs of each mode."""
+        stacked = [{key: np.array([run[key] for run in runs]) for key in runs[0]} for runs in modes]
+        return cls(data, rivals, *stacked)
 
     @property
     def runs(self) -> int:
         """The number of runs in each mode."""
         return len(next(iter(self.clean.values())))
 
-    def modes(self) -> dict[str, Mapping[str, np.ndarray]]:
+    def modes(self) -> dict[Message, Mapping[str, np.ndarray]]:
         """Both modes under their titles."""
         return {title: getattr(self, mode) for mode, title in MODES.items()}
 
@@ -60,11 +104,17 @@ class Rerun:
         """The claims that this rerun answers: all, unless part of the study lacked its data."""
         return [claim for claim in claims if claim.key in self.as_published]
 
-    def answer(self, claim: Claim) -> dict[str, Any]:
-        """The claim as results.json holds it. A mode that does not measure it is None."""
-        found = {mode: getattr(self, mode).get(claim.key) for mode in MODES}
-        ours = {mode: None if values is None else mean_and_sd(values) for mode, values in found.items()}
-        return {"what": claim.what, "published": claim.published, **ours}
+    def answer(self, claim: Claim) -> Answer:
+        """Our figures for the claim."""
+        ours = [spread(runs[claim.key]) if claim.key in runs else None for runs in self.modes().values()]
+        return Answer(claim.what, claim.published, *ours)
+
+    def rival(self, name: str, contest: Contest) -> RivalResult:
+        """How one of `rivals` did."""
+        key = f"{name}: accuracy"
+        gains = self.clean[key] - self.clean[f"{contest.model}: accuracy"]
+        gain = resampled_difference(gains, contest.test_share)
+        return RivalResult(spread(self.as_published[key]), spread(self.clean[key]), gain)
 
 
 class StudyProtocol(Protocol):
@@ -73,10 +123,10 @@ class StudyProtocol(Protocol):
     def load(self) -> Any:
         """The study's data."""
 
-    def as_published(self, data: Any, seed: int, /) -> Measurements:
+    def as_published(self, data: Any, seed: int, rivals: Rivals, /) -> Measurements:
         """One run of the paper's steps."""
 
-    def clean(self, data: Any, seed: int, /) -> Measurements:
+    def clean(self, data: Any, seed: int, rivals: Rivals, /) -> Measurements:
         """One run in which no test row shapes the model."""
 
 
@@ -91,14 +141,15 @@ class Paper:
     be placed among ours.
     """
 
-    title: str
-    source: str
+    title: Message
+    source: Message
     runs: int
     claims: Sequence[Claim]
     protocol: StudyProtocol
-    steps: Sequence[tuple[str, str, str]]
-    inferences: Sequence[str]
-    remarks: Sequence[str]
+    steps: Sequence[tuple[Message, Message, Message]]
+    inferences: Sequence[Message]
+    remarks: Sequence[Message]
     sections: Callable[[Rerun], list[Section]]
-    notices: Callable[[Any], list[str]] = lambda data: []
+    contest: Contest
+    notices: Callable[[Any], list[Finding]] = lambda data: []
     stand_in: bool = False

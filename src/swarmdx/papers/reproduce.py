@@ -7,14 +7,22 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from swarmdx.errors import InputError
-from swarmdx.optimize.checks import check_choice, check_count
+from swarmdx.messages import _, message, quoted
+from swarmdx.optimize import fingerprint
+from swarmdx.optimize.identity import pin_all, short_names
 from swarmdx.papers import bewoa_blog, gao_yuan, miao_zhu, tang, zhou
 from swarmdx.papers.page import study_page, study_summary
-from swarmdx.papers.paper import MODES, Measurements, Rerun
-from swarmdx.report.render import render
+from swarmdx.papers.paper import MODES, Measurements, Reproduction, Rerun, Rivals
+from swarmdx.report.latex import LATEX_FILE, WORD_FILE, with_paper_tables
+from swarmdx.report.terminal import terminal_text
+from swarmdx.settings import ReproduceSettings
+from swarmdx.validation.checkpoints import Checkpoints
+from swarmdx.validation.result.serial import as_json
+from swarmdx.validation.stages import staged
 from swarmdx.validation.tasks import Progress, run_tasks
 from swarmdx.workflows.output import check_folder, start_folder, write_folder
 
+FORMAT = 1
 PAPERS = {
     "pawoa-svm": gao_yuan.PAPER,
     "rfe-gwo-svc": zhou.PAPER,
@@ -24,103 +32,114 @@ PAPERS = {
 }
 
 
-class Run(NamedTuple):
-    """One run of a study in one mode."""
+class Study(NamedTuple):
+    """What all the runs of a study share."""
 
-    study: str
+    name: str
+    data: Any
+    rivals: Rivals
+
+
+class Run(NamedTuple):
+    """One run in one mode."""
+
     mode: str
     seed: int
 
 
 def reproduce(
     study: str,
+    settings: ReproduceSettings,
     out: Path,
     *,
-    runs: int | None = None,
-    seed: int = 0,
-    jobs: int | None = None,
-    scheduler: str | None = None,
     overwrite: bool = False,
     progress: Progress | None = None,
 ) -> str:
     """Rerun `study`, or "all", write each report in `out`/<study>, and return a summary.
 
-    `runs` is the number of runs in each mode; by default each study has its own. "all" passes over a
-    study whose data cannot be had, and says so.
+    "all" passes over a study whose data cannot be had, and says so. Interrupted, it resumes: each study's
+    finished runs wait in its own folder, and the reports are written once all the studies have run.
     """
-    check_choice("study", study, [*PAPERS, "all"])
-    check_count("--seed", seed, 0)
-    if runs is not None:
-        check_count("--runs", runs, 1)
+    rivals = pin_all([*settings.optimizers, "random"] if settings.optimizers else [])
     data, skipped = _load(study)
     for name in data:
-        check_folder(out / name, overwrite=overwrite)
-    for name in data:
-        start_folder(out / name)
-
-    tasks = [
-        Run(name, mode, run_seed)
-        for name in data
-        for run_seed in np.random.SeedSequence(seed).generate_state(runs or PAPERS[name].runs).tolist()
-        for mode in MODES
-    ]
-    finished: dict[Run, Measurements] = {}
-    summaries = {}
-
-    def collect(run: Run, measurements: Measurements) -> None:
-        """Write each study as soon as it is complete, so that stopping later does not lose it."""
-        finished[run] = measurements
-        own = [task for task in tasks if task.study == run.study]
-        if all(task in finished for task in own):
-            by_mode = ([finished[task] for task in own if task.mode == mode] for mode in MODES)
-            rerun = Rerun.of(data[run.study], *by_mode)
-            summaries[run.study] = _write(run.study, rerun, out / run.study, seed, overwrite)
-
-    run_tasks(
-        _run,
-        tasks,
-        shared=data,
-        jobs=jobs,
-        scheduler=scheduler,
-        progress=progress,
-        processes=True,
-        on_result=collect,
-    )
-    return "\n\n".join([*(summaries[name] for name in data), *skipped])
+        check_folder(out / name, overwrite=overwrite, names=[WORD_FILE, LATEX_FILE])
+    sizes = [len(MODES) * (settings.runs or PAPERS[name].runs) for name in data]
+    reruns = {
+        name: _rerun(Study(name, data[name], rivals), settings, start_folder(out / name), share)
+        for name, share in zip(data, staged(progress, sizes), strict=True)
+    }
+    summaries = [_write(name, rerun, settings, out / name, overwrite) for name, rerun in reruns.items()]
+    return "\n\n".join([*summaries, *skipped])
 
 
 def _load(study: str) -> tuple[dict[str, Any], list[str]]:
     """The data of each study that can run, and a sentence on each that cannot."""
-    if study != "all":
+    if study in PAPERS:
         return {study: PAPERS[study].protocol.load()}, []
+    if study != "all":
+        choices = ", ".join([*PAPERS, "all"])
+        raise InputError(
+            message(
+                "There is no study called {name}. Choose from: {choices}.",
+                name=quoted(study),
+                choices=choices,
+            )
+        )
     data, skipped = {}, []
     for name, paper in PAPERS.items():
         try:
             data[name] = paper.protocol.load()
         except InputError as error:
-            skipped.append(f"Skipped {name}: {error}")
+            skipped.append(_("Skipped {study}: {reason}", study=name, reason=error.findings[0].message))
     return data, skipped
 
 
-def _run(data: Mapping[str, Any], run: Run) -> Measurements:
-    return getattr(PAPERS[run.study].protocol, run.mode)(data[run.study], run.seed)
+def _run(study: Study, run: Run) -> Measurements:
+    found = getattr(PAPERS[study.name].protocol, run.mode)(study.data, run.seed, study.rivals)
+    return {key: np.asarray(value) for key, value in found.items()}
 
 
-def _write(name: str, rerun: Rerun, folder: Path, seed: int, overwrite: bool) -> str:
+def _rerun(study: Study, settings: ReproduceSettings, folder: Path, progress: Progress | None) -> Rerun:
+    seeds = np.random.SeedSequence(settings.seed).generate_state(settings.runs or PAPERS[study.name].runs)
+    # The data are checked against their hashes, but a part of them may be missing.
+    missing = [finding.code for finding in PAPERS[study.name].notices(study.data)]
+    shared = study.name, missing, {name: fingerprint(rival) for name, rival in study.rivals.items()}
+    done = run_tasks(
+        _run,
+        [Run(mode, seed) for seed in seeds.tolist() for mode in MODES],
+        shared=study,
+        jobs=settings.jobs,
+        scheduler=settings.scheduler,
+        progress=progress,
+        processes=True,
+        checkpoints=Checkpoints(folder, dict[str, np.ndarray], lambda run: repr((shared, run))),
+    )
+    return Rerun.of(study.data, short_names(list(study.rivals)), done[::2], done[1::2])
+
+
+def _result(name: str, rerun: Rerun, seed: int) -> Reproduction:
     paper = PAPERS[name]
-    results = {
-        "format": 1,
-        "study": name,
-        "source": paper.source,
-        "runs": rerun.runs,
-        "seed": seed,
-        "warnings": paper.notices(rerun.data),
-        "claims": [rerun.answer(claim) for claim in rerun.measured(paper.claims)],
-        "inferences": list(paper.inferences),
-        "measurements": {
-            mode: {key: values for key, values in getattr(rerun, mode).items() if values.ndim == 1}
-            for mode in MODES
-        },
-    }
-    write_folder(folder, render(study_page(paper, rerun, seed)), results, overwrite=overwrite)
-    return f"{study_summary(paper, rerun)}\nReport: {folder / 'report.html'}"
+    return Reproduction(
+        format=FORMAT,
+        study=name,
+        source=paper.source,
+        runs=rerun.runs,
+        seed=seed,
+        findings=tuple(paper.notices(rerun.data)),
+        claims=tuple(rerun.answer(claim) for claim in rerun.measured(paper.claims)),
+        optimizers={rival: rerun.rival(rival, paper.contest) for rival in rerun.rivals},
+        inferences=tuple(paper.inferences),
+        measurements={mode: _single_numbers(getattr(rerun, mode)) for mode in MODES},
+    )
+
+
+def _single_numbers(runs: Mapping[str, np.ndarray]) -> dict[str, list[float]]:
+    return {key: values.tolist() for key, values in runs.items() if values.ndim == 1}
+
+
+def _write(name: str, rerun: Rerun, settings: ReproduceSettings, folder: Path, overwrite: bool) -> str:
+    files = with_paper_tables(study_page(PAPERS[name], rerun, settings.seed), settings.figures)
+    write_folder(folder, files, as_json(_result(name, rerun, settings.seed)), overwrite=overwrite)
+    summary = terminal_text(study_summary(PAPERS[name], rerun))
+    return f"{summary}\n\n{_('Report: {path}', path=folder / 'report.html')}"

@@ -15,23 +15,33 @@ class BenchmarkSettings(FigureSettings, RunSettings):
 
     optimizers: tuple[Any, ...] = option(
         (),
-        message("The optimisers to compare, if not all."),
+        message(
+            "The optimisers to compare, if not all, such as gwo, pawoa(weighted=False) or mine.py:IWOA. The "
+            "first is tested against each of the others."
+        ),
         label=message("Optimisers"),
         metavar="NAMES",
         aliases=("optimizer",),
         split=split_names,
     )
+    suite: str = option(
+        "classic",
+        message("The test functions: classic (F1 to F23), cec2017 or cec2022."),
+        label=message("Suite"),
+        metavar="NAME",
+        choices=("classic", "cec2017", "cec2022"),
+    )
     functions: tuple[str, ...] = option(
         (),
-        message("The test functions, such as F1 or sphere, if not all."),
+        message("The suite's functions to use, if not all, such as F1, F14-F23 or sphere."),
         label=message("Test functions"),
         metavar="NAMES",
         aliases=("function",),
         split=split_names,
     )
-    dimensions: int = option(
-        30,
-        message("The number of dimensions."),
+    dimensions: int | None = option(
+        None,
+        message("The number of dimensions, if not 30, or 10 for cec2022."),
         label=message("Dimensions"),
         metavar="N",
         check=between(2, 100_000),
@@ -63,6 +73,14 @@ class BenchmarkSettings(FigureSettings, RunSettings):
 class ReproduceSettings(FigureSettings, RunSettings):
     """A published study, rerun."""
 
+    optimizers: tuple[Any, ...] = option(
+        (),
+        message("Optimisers to put through the study's protocol beside its own, such as mine.py:IWOA."),
+        label=message("Optimisers"),
+        metavar="NAMES",
+        aliases=("optimizer",),
+        split=split_names,
+    )
     runs: int | None = option(
         None,
         message("The number of independent runs, if not the study's own."),

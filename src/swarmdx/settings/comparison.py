@@ -17,7 +17,7 @@ class CompareSettings(FigureSettings, FoldSettings, TrainingSettings, TableSetti
 
     methods: tuple[Any, ...] = option(
         (),
-        message("The methods to compare."),
+        message("The methods to compare, if not auto and the five published ones."),
         label=message("Methods"),
         metavar="NAMES",
         aliases=("method",),
@@ -25,7 +25,10 @@ class CompareSettings(FigureSettings, FoldSettings, TrainingSettings, TableSetti
     )
     optimizers: tuple[Any, ...] = option(
         (),
-        message("The optimisers to compare. Random search is always added."),
+        message(
+            "The optimisers to tune each method with, such as gwo, pawoa(weighted=False) or mine.py:IWOA. "
+            "Random search is always added."
+        ),
         label=message("Optimisers"),
         metavar="NAMES",
         aliases=("optimizer",),
@@ -33,9 +36,25 @@ class CompareSettings(FigureSettings, FoldSettings, TrainingSettings, TableSetti
     )
     comparators: tuple[Any, ...] = option(
         (),
-        message("More standard models to compare with."),
+        message("More standard models to compare with: grid-svm, tree, network, xgboost or lightgbm."),
         label=message("Comparators"),
         metavar="NAMES",
         aliases=("comparator",),
         split=split_names,
+    )
+    # These two come with the study.toml of a `fit`, whose validation cohort must not help to choose a method.
+    hold_out: str | None = option(
+        None,
+        message("A validation cohort, given as for fit, to leave out of the comparison."),
+        label=message("Validation cohort"),
+        section="validation",
+        metavar="SPEC",
+        names_file=True,
+    )
+    against: tuple[str, ...] = option(
+        (),
+        message("Existing scores, which stay out of every model unless also in {--keep}."),
+        label=message("Existing scores to leave out"),
+        section="validation",
+        metavar="COLS",
     )

@@ -1,20 +1,67 @@
-"""Comparing several competitors over several problems, by rank."""
+"""Competitors by rank: over several problems, and over their runs on one. Lower costs are better."""
 
+import math
+from collections.abc import Sequence
 from itertools import combinations
-from typing import NamedTuple
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
+from swarmdx.stats.estimates import Record
 
-class Pair(NamedTuple):
-    """One pairwise test: the two competitors' columns, the p-value, and that value after Holm's step."""
+ALPHA = 0.05
+Outcome = Literal["win", "tie", "loss"]
 
-    first: int
-    second: int
+
+class Friedman(Record, frozen=True):
+    """The test of whether any competitor differs from the rest."""
+
+    statistic: float
+    p: float
+
+
+class Pair(Record, frozen=True):
+    """Wilcoxon's signed-rank test between two competitors, and its p-value after Holm's correction."""
+
+    first: str
+    second: str
     p: float
     p_holm: float
+
+
+class Ranking(Record, frozen=True):
+    """Competitors over problems, as Demšar (2006) recommends. Rank 1 is the best."""
+
+    mean_ranks: dict[str, float]
+    friedman: Friedman | None
+    critical_difference: float | None  # Nemenyi's, between two mean ranks
+    pairs: tuple[Pair, ...]
+
+
+class RankSum(Record, frozen=True):
+    """Wilcoxon's rank-sum test between two sets of runs, with the outcome for the first."""
+
+    p: float
+    outcome: Outcome
+
+
+def rank(costs: ArrayLike, names: Sequence[str]) -> Ranking:
+    """Rank the columns of `costs` (problems x competitors)."""
+    # Two competitors that both overflowed tie, where infinity minus infinity would be undefined.
+    table = np.nan_to_num(np.asarray(costs, dtype=float), nan=np.finfo(float).max)
+    pairs = list(combinations(range(len(names)), 2))
+    p_values = [wilcoxon(table[:, a], table[:, b]) for a, b in pairs]
+    return Ranking(
+        dict(zip(names, stats.rankdata(table, axis=1).mean(axis=0).tolist(), strict=True)),
+        friedman(table),
+        critical_difference(*table.shape),
+        tuple(
+            Pair(names[a], names[b], p, corrected)
+            for (a, b), p, corrected in zip(pairs, p_values, holm(p_values).tolist(), strict=True)
+        ),
+    )
 
 
 def holm(p_values: ArrayLike) -> np.ndarray:
@@ -26,18 +73,20 @@ def holm(p_values: ArrayLike) -> np.ndarray:
     return np.minimum(adjusted, 1.0)
 
 
-def mean_ranks(costs: ArrayLike) -> np.ndarray:
-    """Each column's mean rank over the rows of `costs` (problems x competitors). Rank 1 is the lowest."""
-    return stats.rankdata(costs, axis=1).mean(axis=0)
-
-
-def friedman(costs: ArrayLike) -> tuple[float, float] | None:
-    """Friedman's statistic and p-value; None with under 3 competitors or 2 problems, or if all tie."""
+def friedman(costs: ArrayLike) -> Friedman | None:
+    """None with under 3 competitors or 2 problems, or if all tie."""
     table = np.asarray(costs, dtype=float)
     if table.shape[1] < 3 or table.shape[0] < 2 or (table == table[:, :1]).all():
         return None
-    statistic, p = stats.friedmanchisquare(*table.T)
-    return float(statistic), float(p)
+    return Friedman(*map(float, stats.friedmanchisquare(*table.T)))
+
+
+def critical_difference(problems: int, competitors: int) -> float | None:
+    """The least gap in mean rank that Nemenyi's test finds significant."""
+    if competitors < 2:
+        return None
+    q = stats.studentized_range.ppf(1 - ALPHA, competitors, np.inf) / math.sqrt(2)
+    return float(q * math.sqrt(competitors * (competitors + 1) / (6 * problems)))
 
 
 def wilcoxon(first: ArrayLike, second: ArrayLike) -> float:
@@ -47,9 +96,9 @@ def wilcoxon(first: ArrayLike, second: ArrayLike) -> float:
     return float(stats.wilcoxon(differences).pvalue) if len(differences) else 1.0
 
 
-def pairwise_wilcoxon(costs: ArrayLike) -> list[Pair]:
-    """Signed-rank tests between every two columns of `costs`, corrected together."""
-    table = np.asarray(costs, dtype=float)
-    pairs = list(combinations(range(table.shape[1]), 2))
-    p_values = [wilcoxon(table[:, a], table[:, b]) for a, b in pairs]
-    return [Pair(*pair, p, float(q)) for pair, p, q in zip(pairs, p_values, holm(p_values), strict=True)]
+def rank_sum(first: ArrayLike, second: ArrayLike) -> RankSum:
+    """The two-sided test, which is Mann and Whitney's."""
+    ranks = stats.rankdata(np.concatenate((first, second)))  # so that infinite costs tie
+    ours, theirs = np.split(ranks, [np.size(first)])
+    p = float(stats.mannwhitneyu(ours, theirs).pvalue) if np.ptp(ranks) else 1.0
+    return RankSum(p, "tie" if p >= ALPHA else "win" if ours.mean() < theirs.mean() else "loss")

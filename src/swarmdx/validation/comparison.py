@@ -1,113 +1,190 @@
-"""Methods, optimisers and comparators on shared folds, with paired tests."""
+"""Contenders on shared folds, with paired tests on each table and ranks across tables."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
-from swarmdx.model.recipe import METHODS, Recipe
+from swarmdx.audit.dataset import Dataset
+from swarmdx.model.record import SearchTrace
 from swarmdx.model.versions import versions
-from swarmdx.stats.bootstrap import PatientBootstrap
-from swarmdx.stats.intervals import fold_difference
-from swarmdx.stats.performance import Predictions, performance
-from swarmdx.stats.ranks import holm
-from swarmdx.tables import Dataset
-from swarmdx.validation.baselines import BASELINES, TITLES
-from swarmdx.validation.cohorts import describe_data
-from swarmdx.validation.evidence import FORMAT
-from swarmdx.validation.folds import Cohort, FoldResult
-from swarmdx.validation.nested import assemble, fold_tasks, run_resumably
-from swarmdx.validation.plan import Plan
-from swarmdx.validation.results import approximations, describe_plan, study_warnings
+from swarmdx.settings import CompareSettings, ModelSettings
+from swarmdx.stats.differences import auc_difference
+from swarmdx.stats.performance import performance
+from swarmdx.stats.predictions import Predictions
+from swarmdx.stats.ranks import Ranking, holm, rank
+from swarmdx.stats.spread import spread
+from swarmdx.validation.contenders import Entry
+from swarmdx.validation.findings import approximations, study_findings
+from swarmdx.validation.folds import Cohort
+from swarmdx.validation.interval_methods import interval_methods
+from swarmdx.validation.nested import Candidate, CrossValidation, cross_validate
+from swarmdx.validation.participants import describe_data
+from swarmdx.validation.result.comparison import (
+    ComparisonDesign,
+    ComparisonResult,
+    Contender,
+    FoldOutcome,
+    Pair,
+    SearchSummary,
+    TableComparison,
+)
+from swarmdx.validation.stages import staged
 from swarmdx.validation.tasks import Progress
 
-EVALUATIONS = 240  # unless the recipe sets a budget
+FORMAT = 1
+EVALUATIONS = 240  # unless the settings give a budget
+CHECKPOINTS = 50
+# What is ranked across tables, as a cost: lower is better. None leaves a contender out.
+COSTS: dict[str, Callable[[Contender], float | None]] = {
+    "auc": lambda each: -(each.metrics.auc.value or 0),
+    "accuracy": lambda each: -(each.metrics.accuracy.value or 0),
+    "features": lambda each: each.features.mean,
+    "fitness": lambda each: -each.search.fitness.mean if each.search else None,
+    "seconds": lambda each: each.seconds,
+}
 
 
-def contenders(recipe: Recipe, methods: Sequence[str], optimizers: Sequence[str]) -> dict[str, Recipe]:
-    """Every method with every optimiser, by label, at one budget and always with random search.
+class Arena(NamedTuple):
+    """A table dealt into folds, with the demands that every contender meets on it."""
 
-    With no optimisers, each method uses the recipe's or its own, and the first also runs with random search.
-    """
-    recipe = replace(recipe, evaluations=recipe.evaluations or EVALUATIONS)
-    pairs: list[tuple[str, Any]]
-    if optimizers:
-        pairs = [(method, name) for method in methods or [recipe.method] for name in (*optimizers, "random")]
-    else:
-        methods = methods or METHODS
-        pairs = [*((method, recipe.optimizer) for method in methods), (methods[0], "random")]
-    return {
-        f"{method} + {name}" if name else method: replace(recipe, method=method, optimizer=name)
-        for method, name in pairs
-    }
+    dataset: Dataset
+    cohort: Cohort
+    demands: ModelSettings
 
 
-def compare_recipes(
-    dataset: Dataset,
-    cohort: Cohort,
-    recipes: dict[str, Recipe],
-    comparators: Sequence[str],
-    plan: Plan,
-    checkpoints: Path | None = None,
+def run_comparison(
+    arenas: Mapping[str, Arena],
+    entries: Mapping[str, Entry],
+    settings: CompareSettings,
+    folder: Path | None = None,
     progress: Progress | None = None,
-) -> dict[str, Any]:
-    """Validate every recipe, the baselines and `comparators`, and return the content of results.json."""
-    others = tuple(dict.fromkeys((*BASELINES, *comparators)))
-    first = next(iter(recipes))
-    tasks = {
-        label: fold_tasks(cohort, recipe, baselines=others if label == first else ())
-        for label, recipe in recipes.items()
-    }
-    done = run_resumably(
-        cohort, [task for each in tasks.values() for task in each], plan, checkpoints, progress
+) -> ComparisonResult:
+    """Validate every contender on every table. Folds already finished in `folder` are not redone."""
+    budget = settings.evaluations or EVALUATIONS
+    sizes = [len(entries) * settings.folds * settings.repeats] * len(arenas)
+    tables = {}
+    for (name, arena), share in zip(arenas.items(), staged(progress, sizes), strict=True):
+        candidates = {
+            label: Candidate(
+                replace(arena.demands, optimizer=entry.optimizer, evaluations=budget), entry.method
+            )
+            for label, entry in entries.items()
+        }
+        tables[name] = _on_one_table(
+            arena, entries, cross_validate(arena.cohort, candidates, settings, folder, share)
+        )
+    return ComparisonResult(
+        format=FORMAT,
+        validation=ComparisonDesign(settings.folds, settings.repeats, settings.seed, evaluations=budget),
+        entrants={label: entry.entrant for label, entry in entries.items()},
+        tables=tables,
+        across=_across(list(tables.values()), list(entries)) if len(tables) > 1 else {},
+        versions=versions(),
     )
-    folds = {label: [done[task] for task in each] for label, each in tasks.items()}
-    sources = {label: (folds[label], 0) for label in recipes}
-    sources |= {TITLES[name]: (folds[first], index) for index, name in enumerate(others, 1)}
-    predictions = {label: assemble(cohort, *source) for label, source in sources.items()}
-    ranked = sorted(predictions, key=lambda label: -np.nanmean(predictions[label].macro_scores("auc")))
-    bootstrap = PatientBootstrap(cohort.patients, plan.seed)
-    return {
-        "format": FORMAT,
-        "data": describe_data(dataset),
-        "validation": describe_plan(plan) | {"evaluations": recipes[first].evaluations},
-        "contenders": {
-            label: {"metrics": performance(predictions[label], bootstrap).metrics}
-            | _effort(recipes.get(label), *sources[label])
-            for label in ranked
-        },
-        "pairs": _paired_tests({label: predictions[label] for label in ranked}),
-        "warnings": study_warnings(dataset),
-        "approximations": approximations([fold for each in folds.values() for fold in each], []),
-        "versions": versions(),
-    }
 
 
-def _effort(recipe: Recipe | None, folds: list[FoldResult], learner: int) -> dict[str, Any]:
-    # The median leaves out the first fold's loading of compiled code.
-    seconds = np.median([fold.seconds[learner] for fold in folds])
-    if recipe is None:
-        return {"method": None, "optimizer": None, "seconds": seconds, "evaluations": None}
-    evaluations = np.mean([fold.evaluations.sum() for fold in folds])
-    return {
-        "method": recipe.method,
-        "optimizer": recipe.optimizer,
-        "seconds": seconds,
-        "evaluations": evaluations,
-    }
+def _on_one_table(
+    arena: Arena, entries: Mapping[str, Entry], done: Mapping[str, CrossValidation]
+) -> TableComparison:
+    data = describe_data(arena.dataset)
+    found = {label: _contender(entries[label], each, data.features) for label, each in done.items()}
+    ranked = sorted(found, key=lambda label: -(found[label].metrics.auc.value or 0))
+    records = [fold.record for each in done.values() for fold in each.folds]
+    return TableComparison(
+        data,
+        {label: found[label] for label in ranked},
+        _paired_tests({label: done[label].predictions for label in ranked}),
+        study_findings(arena.dataset, records),
+        approximations(records),
+        interval_methods(done[ranked[0]].predictions, compared=True),
+    )
 
 
-def _paired_tests(ranked: dict[str, Predictions]) -> list[dict[str, Any]]:
+def _contender(entry: Entry, done: CrossValidation, columns: Sequence[str]) -> Contender:
+    folds = _fold_outcomes(done)
+    searches = [fold.record.searches for fold in done.folds if fold.record.searches]
+    uses = np.bincount(np.concatenate([fold.columns for fold in done.folds]), minlength=len(columns)) / len(
+        folds
+    )
+    most_used = [] if uses.min() == 1 else np.argsort(-uses, kind="stable")[: np.count_nonzero(uses)]
+    return Contender(
+        method=entry.entrant.method,
+        optimizer=entry.entrant.optimizer,
+        metrics=performance(done.predictions),
+        seconds=float(np.median([fold.seconds for fold in folds])),  # the first fold also loads compiled code
+        evaluations=spread([sum(s.evaluations for s in each) for each in searches]).mean
+        if searches
+        else None,
+        features=spread([fold.features for fold in folds]),
+        chosen={columns[index]: float(uses[index]) for index in most_used},
+        search=_search_summary([each[-1] for each in searches]) if searches else None,
+        folds=folds,
+    )
+
+
+def _fold_outcomes(done: CrossValidation) -> tuple[FoldOutcome, ...]:
+    predictions, outcomes = done.predictions, []
+    assert predictions.folds is not None
+    for (repeat, fold), result in zip(
+        np.ndindex(predictions.repeats, predictions.n_folds), done.folds, strict=True
+    ):
+        search = result.record.searches[-1] if result.record.searches else None
+        best = search.best if search else {}
+        outcomes.append(
+            FoldOutcome(
+                repeat=repeat + 1,
+                fold=fold + 1,
+                auc=float(result.auc),
+                accuracy=float(np.mean(result.decisions == predictions.y[predictions.folds[repeat] == fold])),
+                features=len(result.columns),
+                fitness=search.history[-1] if search else None,
+                C=best.get("C"),
+                gamma=best.get("gamma"),
+                seconds=result.seconds,
+            )
+        )
+    return tuple(outcomes)
+
+
+def _search_summary(searches: Sequence[SearchTrace]) -> SearchSummary:
+    first, last = max(s.history_nfev[0] for s in searches), max(s.history_nfev[-1] for s in searches)
+    checkpoints = np.unique(np.linspace(first, last, CHECKPOINTS).round().astype(int))
+    curves = [np.take(s.history, np.searchsorted(s.history_nfev, checkpoints, "right") - 1) for s in searches]
+    tuned = ([s.best[name] for s in searches if name in s.best] for name in ("C", "gamma"))
+    C, gamma = (float(np.median(values)) if values else None for values in tuned)
+    return SearchSummary(
+        scoring=searches[0].scoring,
+        fitness=spread([search.history[-1] for search in searches]),
+        C=C,
+        gamma=gamma,
+        checkpoints=tuple(checkpoints.tolist()),
+        curve=tuple(np.mean(curves, axis=0).tolist()),
+    )
+
+
+def _paired_tests(ranked: Mapping[str, Predictions]) -> tuple[Pair, ...]:
     """The difference in AUC between every two contenders, the higher first, corrected over all pairs."""
-    scores = {label: each.macro_scores("auc") for label, each in ranked.items()}
-    n_folds = next(iter(ranked.values())).n_folds
     pairs = list(combinations(ranked, 2))
-    gaps = [fold_difference(scores[first], scores[second], n_folds) for first, second in pairs]
-    corrected = holm([1.0 if gap["p"] is None else gap["p"] for gap in gaps])
-    return [
-        {"first": first, "second": second, "difference": gap, "p_holm": p}
-        for (first, second), gap, p in zip(pairs, gaps, corrected, strict=True)
-    ]
+    gaps = [auc_difference(ranked[first], ranked[second]) for first, second in pairs]
+    corrected = holm([1.0 if gap.p is None else gap.p for gap in gaps]).tolist()
+    return tuple(Pair(*pair, gap, p) for pair, gap, p in zip(pairs, gaps, corrected, strict=True))
+
+
+def _across(tables: Sequence[TableComparison], labels: Sequence[str]) -> dict[str, Ranking]:
+    """One value from each table, since its folds are not separate problems."""
+    rankings = {}
+    for measure, cost in COSTS.items():
+        names = [
+            label for label in labels if all(cost(each.contenders[label]) is not None for each in tables)
+        ]
+        # Different methods' searches maximise different things.
+        if measure != "fitness" or len({tables[0].contenders[label].method for label in names}) == 1:
+            costs = np.array(
+                [[cost(each.contenders[label]) for label in names] for each in tables], dtype=float
+            )
+            rankings[measure] = rank(costs.round(12), names)
+    return rankings

@@ -7,7 +7,7 @@ import numpy as np
 
 from swarmdx.optimize.base import Moves, Optimizer, Swarm
 from swarmdx.optimize.batch import Batch
-from swarmdx.optimize.checks import check_count, check_number
+from swarmdx.optimize.checks import check_choice, check_count, check_number
 from swarmdx.optimize.rules.de import crossover, other_rows
 from swarmdx.optimize.rules.ewoa import add_to_pool, halfway_to_wall
 
@@ -22,9 +22,8 @@ class LSHADE(Optimizer):
 
         V = X + F*(P - X) + F*(X_a - X_b)
 
-    P is one of the best members, X_a is another member, and X_b is a third or an archived parent. A
-    coordinate that leaves the box goes halfway to the wall. The population falls in a straight line, by
-    evaluations, to 4.
+    P is one of the best members, X_a is another member, and X_b is a third or an archived parent. The
+    population falls in a straight line, by evaluations, to 4.
 
     The method sets its own size, so a generation is not an iteration: an iteration is the next `population`
     evaluations, and a run costs what it would for any other optimiser.
@@ -40,12 +39,16 @@ class LSHADE(Optimizer):
         The share of the members that P is drawn from; at least two.
     archive : float
         The archive's capacity, as a multiple of the current size.
+    repair : "redraw" or "halfway"
+        What becomes of a coordinate that leaves the box. "redraw" draws it afresh, as minionpy does.
+        "halfway" takes it halfway to the wall, as the paper does, which explores less.
     """
 
     size_per_dimension: float = 18.0
     memory: int = 6
     p_best: float = 0.11
     archive: float = 2.6
+    repair: str = "redraw"
     min_population: ClassVar[int] = FINAL_SIZE
 
     def __post_init__(self) -> None:
@@ -53,6 +56,7 @@ class LSHADE(Optimizer):
         check_count("memory", self.memory, 1)
         check_number("p_best", self.p_best, 0, 1)
         check_number("archive", self.archive, 0, 100)
+        check_choice("repair", self.repair, ("redraw", "halfway"))
 
     def moves(self, swarm: Swarm, first: Batch) -> Moves:
         generations = self.generations(swarm, first)
@@ -82,7 +86,7 @@ class LSHADE(Optimizer):
             P = x[(draws[0] * max(2, round(self.p_best * size))).astype(np.intp)]
             a, b = other_rows(draws[1:], [size, size + len(archive)])
             mutants = x + F[:, None] * (P - x + x[a] - np.concatenate((x, archive))[b])
-            mutants = halfway_to_wall(mutants, x, swarm.low, swarm.high)
+            mutants = self._repaired(mutants, x, swarm)
             trials = yield np.where(crossover(CR[:, None], (size, swarm.dimensions), rng), mutants, x)
 
             improved = trials.beats(members)
@@ -96,6 +100,12 @@ class LSHADE(Optimizer):
             members = members[members.order()[:size]]
             if len(archive) > (capacity := round(self.archive * size)):
                 archive = archive[rng.permutation(len(archive))[:capacity]]
+
+    def _repaired(self, mutants: np.ndarray, x: np.ndarray, swarm: Swarm) -> np.ndarray:
+        if self.repair == "halfway":
+            return halfway_to_wall(mutants, x, swarm.low, swarm.high)
+        outside = (mutants < swarm.low) | (mutants > swarm.high)
+        return np.where(outside, swarm.uniform(len(x)), mutants) if outside.any() else mutants
 
 
 class SuccessHistory:
@@ -122,7 +132,7 @@ class SuccessHistory:
         # A win on a tie gains nothing, and one over a failed evaluation gains without limit.
         weights = gains / largest if 0 < (largest := gains.max()) < np.inf else np.ones(len(gains))
         self.F[self._next] = weights @ F**2 / (weights @ F)
-        # NaN is the paper's terminal value: that slot gives CR = 0 from then on.
-        terminal = np.isnan(self.CR[self._next]) or not weights @ CR
-        self.CR[self._next] = np.nan if terminal else weights @ CR**2 / (weights @ CR)
+        # NaN is the terminal value, which gives CR = 0. In the paper a slot keeps it for ever; in the
+        # authors' program, which we follow, only until its next turn.
+        self.CR[self._next] = weights @ CR**2 / total if (total := weights @ CR) else np.nan
         self._next = (self._next + 1) % len(self.F)

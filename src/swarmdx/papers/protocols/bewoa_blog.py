@@ -14,8 +14,17 @@ from swarmdx.estimators.trials import start_search
 from swarmdx.model.methods.published import PUBLISHED, paper_pipeline
 from swarmdx.optimize import EWOA
 from swarmdx.papers.datasets import Sample, wisconsin_original
-from swarmdx.papers.paper import Measurements
-from swarmdx.papers.protocols.steps import Split, fill_with_medians, judge, named, prepare, random_split
+from swarmdx.papers.paper import Measurements, Rivals
+from swarmdx.papers.protocols.steps import (
+    Split,
+    fill_with_medians,
+    history,
+    judge,
+    named,
+    prepare,
+    random_split,
+    rival_searches,
+)
 
 METHOD = "bewoa-knn"
 FOLDS = PUBLISHED[METHOD].folds
@@ -26,21 +35,21 @@ BLOG = EWOA(variant="blog")
 load = wisconsin_original
 
 
-def as_published(sample: Sample, seed: int) -> Measurements:
+def as_published(sample: Sample, seed: int, rivals: Rivals) -> Measurements:
     """The write-up's search on this run's own split with fixed folds, and once more to the letter."""
     split = random_split(sample.y, TEST_TENTHS / 10, seed)
     folds = list(KFold(FOLDS, shuffle=True, random_state=seed).split(split.train))
     pipeline = paper_pipeline(METHOD, cv=folds, random_state=seed, optimizer=BLOG)
     pipeline.set_params(scale="passthrough")
-    return _select(pipeline, sample, split) | _to_the_letter(pipeline, sample, seed)
+    return _select(pipeline, sample, split, rivals) | _to_the_letter(pipeline, sample, seed)
 
 
-def clean(sample: Sample, seed: int) -> Measurements:
+def clean(sample: Sample, seed: int, rivals: Rivals) -> Measurements:
     """The authors' algorithm on scaled columns, with each patient on one side of every split."""
     split = split_by_patient(sample, seed)
     patients = None if sample.patients is None else sample.patients[split.train]
     folds = stratified_folds(sample.y[split.train], patients, FOLDS, seed)
-    return _select(paper_pipeline(METHOD, cv=folds, random_state=seed), sample, split)
+    return _select(paper_pipeline(METHOD, cv=folds, random_state=seed), sample, split, rivals)
 
 
 def split_by_patient(sample: Sample, seed: int) -> Split:
@@ -91,7 +100,7 @@ def _judge_subset(
     return found | judge(name, clone(pipeline["classify"]), X[:, mask], y, split)
 
 
-def _select(pipeline: Pipeline, sample: Sample, split: Split) -> Measurements:
+def _select(pipeline: Pipeline, sample: Sample, split: Split, rivals: Rivals) -> Measurements:
     """Run the search, and set it beside the best of all subsets and beside no selection."""
     y, scaler, selector = sample.y, pipeline["scale"], pipeline["select"]
     X = fill_with_medians(sample.X, split.train)
@@ -104,6 +113,7 @@ def _select(pipeline: Pipeline, sample: Sample, split: Split) -> Measurements:
 
     found = {
         "BE-WOA: history": selector.history_,
+        "BE-WOA: evaluations": selector.n_evaluations_,
         "BE-WOA: subsets scored": len(selector.cv_results_["params"]),
         "BE-WOA: found the optimum": np.isclose(selector.best_fitness_, fitness.min(), rtol=0, atol=1e-12),
     }
@@ -113,4 +123,8 @@ def _select(pipeline: Pipeline, sample: Sample, split: Split) -> Measurements:
         ("All features", masks[0], fitness[0]),
     ):
         found |= _judge_subset(name, mask, value, pipeline, X, y, split)
+    for name, rival in rival_searches(selector, rivals).items():
+        rival.fit(X[split.train], y[split.train])
+        found |= _judge_subset(name, rival.support_, rival.best_fitness_, pipeline, X, y, split)
+        found |= named(name, {"history": history(rival), "evaluations": rival.n_evaluations_})
     return found

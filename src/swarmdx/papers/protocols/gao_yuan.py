@@ -8,14 +8,16 @@ from sklearn.svm import SVC
 from swarmdx.estimators.splits import undersample
 from swarmdx.model.methods.published import paper_pipeline
 from swarmdx.papers.datasets import Sample, coimbra
-from swarmdx.papers.paper import Measurements
+from swarmdx.papers.paper import Measurements, Rivals
 from swarmdx.papers.protocols.steps import (
     Split,
     judge,
+    judge_all,
     named,
     pipeline_for,
     prepare,
     random_split,
+    rival_searches,
     search_outcome,
 )
 
@@ -30,27 +32,30 @@ def load() -> Sample:
     return Sample(sample.X[:, [sample.names.index(name) for name in FEATURES]], sample.y, FEATURES)
 
 
-def as_published(sample: Sample, seed: int) -> Measurements:
+def as_published(sample: Sample, seed: int, rivals: Rivals) -> Measurements:
     """Undersample and scale, then split, then choose C and gamma by test accuracy."""
     rows = undersample(sample.y, np.random.default_rng(seed))
     y = sample.y[rows]
     split = random_split(y, TEST_SHARE, seed)
     pipeline = paper_pipeline(METHOD, cv=[split], random_state=seed, log_scale=False)
     X, search = pipeline["scale"].fit_transform(sample.X[rows]), pipeline["classify"]
-    # The search ends with a fit on every row it was given, so fit its choice again without the test rows.
-    # A row within the solver's tolerance of the boundary can then fall on its other side.
-    tuned = SVC(**search.fit(X, y).best_params_, tol=1e-6)
-    found = judge("PAWOA-SVM", tuned, X, y, split) | named("PAWOA-SVM", search_outcome(search))
+    found: Measurements = {}
+    for name, each in ({"PAWOA-SVM": search} | rival_searches(search, rivals)).items():
+        # The search ends with a fit on every row it was given, so fit its choice again without the test rows.
+        # A row within the solver's tolerance of the boundary can then fall on its other side.
+        tuned = SVC(**each.fit(X, y).best_params_, tol=1e-6)
+        found |= judge(name, tuned, X, y, split) | named(name, search_outcome(each))
     return _with_comparators(found, X, y, split, seed) | {"prepared rows": X, "prepared classes": y}
 
 
-def clean(sample: Sample, seed: int) -> Measurements:
+def clean(sample: Sample, seed: int, rivals: Rivals) -> Measurements:
     """Split, then undersample, scale and tune within the training rows."""
     y, (train, test) = sample.y, random_split(sample.y, TEST_SHARE, seed)
     split = Split(train[undersample(y[train], np.random.default_rng(seed))], test)
     pipeline = pipeline_for(METHOD, y[split.train], seed)
     X = prepare(pipeline["scale"], sample.X, y, split.train)
-    return _with_comparators(judge("PAWOA-SVM", pipeline["classify"], X, y, split), X, y, split, seed)
+    searches = {"PAWOA-SVM": pipeline["classify"]} | rival_searches(pipeline["classify"], rivals)
+    return _with_comparators(judge_all(searches, X, y, split), X, y, split, seed)
 
 
 def _with_comparators(

@@ -13,15 +13,17 @@ from swarmdx.engine.svm import CrossValidatedSVM
 from swarmdx.model.methods.classifiers import NETWORK
 from swarmdx.model.methods.svm import GRID_C, GRID_GAMMA
 from swarmdx.papers.datasets import Sample, pima
-from swarmdx.papers.paper import Measurements
+from swarmdx.papers.paper import Measurements, Rivals
 from swarmdx.papers.protocols.steps import (
     Split,
     fill_with_medians,
     judge,
+    judge_all,
     named,
     pipeline_for,
     prepare,
     random_split,
+    rival_searches,
 )
 
 METHOD = "pso-fwsvm"
@@ -30,19 +32,21 @@ TEST_SHARE = 0.3
 load = pima
 
 
-def as_published(sample: Sample, seed: int) -> Measurements:
+def as_published(sample: Sample, seed: int, rivals: Rivals) -> Measurements:
     """Fill, scale and weight on every row, and search on linear scales."""
     split = random_split(sample.y, TEST_SHARE, seed)
-    return _run(sample, split, np.arange(len(sample.y)), seed, log_scale=False)
+    return _run(sample, split, np.arange(len(sample.y)), seed, rivals, log_scale=False)
 
 
-def clean(sample: Sample, seed: int) -> Measurements:
+def clean(sample: Sample, seed: int, rivals: Rivals) -> Measurements:
     """Fill, scale and weight on the training rows."""
     split = random_split(sample.y, TEST_SHARE, seed)
-    return _run(sample, split, split.train, seed, log_scale=True)
+    return _run(sample, split, split.train, seed, rivals, log_scale=True)
 
 
-def _run(sample: Sample, split: Split, learn_from: np.ndarray, seed: int, log_scale: bool) -> Measurements:
+def _run(
+    sample: Sample, split: Split, learn_from: np.ndarray, seed: int, rivals: Rivals, log_scale: bool
+) -> Measurements:
     y = sample.y
     scaler, weighter, search = pipeline_for(
         METHOD, y[split.train], seed, log_scale=log_scale
@@ -50,7 +54,7 @@ def _run(sample: Sample, split: Split, learn_from: np.ndarray, seed: int, log_sc
     X = prepare(scaler, fill_with_medians(sample.X, learn_from), y, learn_from)
     weighted = prepare(weighter, X, y, learn_from)
 
-    found = judge("PSO-FWSVM", search, weighted, y, split)
+    found = judge_all({"PSO-FWSVM": search} | rival_searches(search, rivals), weighted, y, split)
     refit = judge("PSO-FWSVM", SVC(**search.best_params_), weighted, y, split)
     found |= {
         "PSO-FWSVM: search seconds": found["PSO-FWSVM: seconds"],

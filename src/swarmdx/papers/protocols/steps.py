@@ -1,16 +1,18 @@
 """The steps that the protocols share."""
 
 import time
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.base import clone
 from sklearn.model_selection import train_test_split
 from sklearn.pipeline import Pipeline
 
 from swarmdx.estimators.splits import stratified_folds
 from swarmdx.estimators.svc import SwarmSVC
 from swarmdx.model.methods.published import PUBLISHED, paper_pipeline
-from swarmdx.papers.paper import Measurements
+from swarmdx.papers.paper import Measurements, Rivals
 from swarmdx.stats.metrics import classification_metrics
 
 
@@ -59,13 +61,39 @@ def judge(name: str, model: Any, X: np.ndarray, y: np.ndarray, split: Split) -> 
     return named(name, found | (search_outcome(model) if isinstance(model, SwarmSVC) else {}))
 
 
+def rival_searches(search: Any, rivals: Rivals) -> dict[str, Any]:
+    """Copies of the paper's own search, each with a rival optimiser and the same number of evaluations."""
+    budget = {"iterations": None, "max_evaluations": search.population * (search.iterations + 1)}
+    return {
+        name: clone(search).set_params(optimizer=optimizer, **budget) for name, optimizer in rivals.items()
+    }
+
+
+def judge_all(
+    models: Mapping[str, Any], X: np.ndarray, y: np.ndarray, split: Split, suffix: str = ""
+) -> Measurements:
+    """`judge` each model, under its name and `suffix`."""
+    found: Measurements = {}
+    for name, model in models.items():
+        found |= judge(name + suffix, model, X, y, split)
+    return found
+
+
 def search_outcome(search: SwarmSVC) -> Measurements:
     """What a fitted search chose, and how it got there."""
     return search.best_params_ | {
         "search score": search.best_score_,
-        "history": search.history_,
+        "history": history(search),
         "evaluations": search.n_evaluations_,
     }
+
+
+def history(search: Any) -> np.ndarray:
+    """The best score by iteration. For a rival, whose own may cost anything, by those of the paper."""
+    if search.max_evaluations is None:
+        return search.history_
+    spent = np.arange(search.population, search.max_evaluations + 1, search.population)
+    return search.history_[np.maximum(np.searchsorted(search.history_nfev_, spent, "right") - 1, 0)]
 
 
 def named(model: str, found: Measurements) -> Measurements:

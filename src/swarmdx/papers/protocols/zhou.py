@@ -9,9 +9,18 @@ from sklearn.pipeline import Pipeline
 from sklearn.svm import SVC
 
 from swarmdx.errors import InputError
+from swarmdx.messages import Message
 from swarmdx.papers.datasets import Sample, breast_tissue, wisconsin_diagnostic
-from swarmdx.papers.paper import Measurements
-from swarmdx.papers.protocols.steps import Split, judge, pipeline_for, prepare, random_split
+from swarmdx.papers.paper import Measurements, Rivals
+from swarmdx.papers.protocols.steps import (
+    Split,
+    judge,
+    judge_all,
+    pipeline_for,
+    prepare,
+    random_split,
+    rival_searches,
+)
 
 METHOD = "rfe-gwo-svc"
 # Features by their number from 1, best first.
@@ -40,7 +49,7 @@ class Tumours(NamedTuple):
 
     wisconsin: Sample
     tissue: Sample | None
-    why_no_tissue: str = ""
+    why_no_tissue: Message | None = None
 
 
 def load() -> Tumours:
@@ -51,7 +60,7 @@ def load() -> Tumours:
     try:
         return Tumours(wisconsin, breast_tissue())
     except InputError as error:
-        return Tumours(wisconsin, None, str(error))
+        return Tumours(wisconsin, None, error.findings[0].message)
 
 
 def first_of_each_class(y: np.ndarray, order: np.ndarray, counts: tuple[int, int]) -> Split:
@@ -70,29 +79,31 @@ def tissue_split(y: np.ndarray, seed: int) -> Split:
     return first_of_each_class(y, np.random.default_rng(seed).permutation(len(y)), TISSUE_TRAINING_ROWS)
 
 
-def as_published(data: Tumours, seed: int) -> Measurements:
+def as_published(data: Tumours, seed: int, rivals: Rivals) -> Measurements:
     """Scale and rank on every row, with one linear fit, and keep 18 features."""
     y = data.wisconsin.y
     split = sequential_split(y)
     pipeline = pipeline_for(
         METHOD, y[split.train], seed, log_scale=False, single_pass=True, n_features_to_select=PUBLISHED_SIZE
     )
-    found = _wisconsin(data.wisconsin, pipeline, split, learn_from=np.arange(len(y)))
+    found = _wisconsin(data.wisconsin, pipeline, rivals, split, learn_from=np.arange(len(y)))
     found |= {f"Best prefix: {quantity}": max(found[f"Prefixes: {quantity}"]) for quantity in ACCURACIES}
-    return found | (_tissue(data.tissue, seed, leaky=True) if data.tissue else {})
+    return found | (_tissue(data.tissue, seed, rivals, leaky=True) if data.tissue else {})
 
 
-def clean(data: Tumours, seed: int) -> Measurements:
+def clean(data: Tumours, seed: int, rivals: Rivals) -> Measurements:
     """Split at random, then scale, rank recursively and choose the size within the training rows."""
     y = data.wisconsin.y
     split = random_split(y, len(y) - sum(TRAINING_ROWS), seed)
     found = _wisconsin(
-        data.wisconsin, pipeline_for(METHOD, y[split.train], seed), split, learn_from=split.train
+        data.wisconsin, pipeline_for(METHOD, y[split.train], seed), rivals, split, learn_from=split.train
     )
-    return found | (_tissue(data.tissue, seed, leaky=False) if data.tissue else {})
+    return found | (_tissue(data.tissue, seed, rivals, leaky=False) if data.tissue else {})
 
 
-def _wisconsin(sample: Sample, pipeline: Pipeline, split: Split, learn_from: np.ndarray) -> Measurements:
+def _wisconsin(
+    sample: Sample, pipeline: Pipeline, rivals: Rivals, split: Split, learn_from: np.ndarray
+) -> Measurements:
     y, selector = sample.y, pipeline["select"]
     scaled = prepare(pipeline["scale"], sample.X, y, learn_from)
     order = selector.fit(scaled[learn_from], y[learn_from]).order_
@@ -112,6 +123,7 @@ def _wisconsin(sample: Sample, pipeline: Pipeline, split: Split, learn_from: np.
         for name, optimizer in SEARCHES.items():
             search = clone(pipeline["classify"]).set_params(optimizer=optimizer)
             found |= judge(name + suffix, search, kept, y, split)
+    found |= judge_all(rival_searches(pipeline["classify"], rivals), scaled[:, selector.support_], y, split)
     for quantity in ACCURACIES:
         each = [found[f"{name}, unscaled: {quantity}"] for name in ("Untuned SVM", *SEARCHES)]
         found[f"All unscaled: {quantity}"] = np.mean(each)
@@ -124,12 +136,12 @@ def _prefix_curves(ranked: np.ndarray, y: np.ndarray, split: Split) -> Measureme
     return {key: [fit[key] for fit in fits] for key in (f"Prefixes: {quantity}" for quantity in ACCURACIES)}
 
 
-def _tissue(sample: Sample, seed: int, leaky: bool) -> Measurements:
+def _tissue(sample: Sample, seed: int, rivals: Rivals, leaky: bool) -> Measurements:
     y, split = sample.y, tissue_split(sample.y, seed)
     learn_from = np.arange(len(y)) if leaky else split.train
     X = prepare(pipeline_for(METHOD, y[learn_from], seed, single_pass=leaky)[:-1], sample.X, y, learn_from)
     search = pipeline_for(METHOD, y[split.train], seed, log_scale=not leaky)["classify"]
-    tuned = judge("GWO-SVC, tissue", search, X, y, split)
+    tuned = judge_all({"GWO-SVC": search} | rival_searches(search, rivals), X, y, split, ", tissue")
     return (
         tuned
         | judge("Untuned SVM, tissue", clone(UNTUNED), X, y, split)

@@ -1,0 +1,111 @@
+"""What a comparison found, in sentences."""
+
+from statistics import fmean
+
+from swarmdx.messages import Message, message, plural
+from swarmdx.report.comparison import tables
+from swarmdx.report.document import Block, Bullets, Callout, Cell, Table
+from swarmdx.report.ranks import Names, friedman_verdict, leaders
+from swarmdx.report.study.cautions import remarks
+from swarmdx.report.study.counts import cohort_line
+from swarmdx.report.wording import Text, number, sentences, with_interval
+from swarmdx.stats.ranks import ALPHA
+from swarmdx.stats.verdicts import beats_chance
+from swarmdx.validation.result.comparison import ComparisonResult, TableComparison
+
+MOST_TABLES_SHOWN = 5
+FEWEST_TABLES = 6  # for Wilcoxon's test to reach the 5% level
+WINNERS_CURSE = message(
+    "The best of several estimates tends to be a little high, so confirm the winner on another cohort."
+)
+
+
+def comparison_summary(result: ComparisonResult) -> list[Block]:
+    """The findings and the ranking, for a terminal or a notebook."""
+    names = tables.contender_names(result)
+    if result.across:
+        notes = [
+            message("{table}: {cause}", table=table, cause=finding.text())
+            for table, found in result.tables.items()
+            for finding in found.findings
+        ]
+        return [
+            _aucs(result, names),
+            tables.overview(result, names),
+            Callout(across_verdicts(result, names)),
+            Bullets(remarks(notes)),
+        ]
+    (found,) = result.tables.values()
+    verdict = Callout([*verdicts(found, names), WINNERS_CURSE])
+    return [cohort_line(found.data), tables.ranking(found, names), verdict, Bullets(remarks(found.findings))]
+
+
+def _aucs(result: ComparisonResult, names: Names) -> Table:
+    """Contenders run down the side, where long names fit. Only a few tables fit across."""
+    shown = result.tables if len(result.tables) <= MOST_TABLES_SHOWN else {}
+    rows: list[list[Cell]] = []
+    for label, name in names.items():
+        aucs = [found.contenders[label].metrics.auc.value or 0 for found in result.tables.values()]
+        rows.append([name, *map(number, [*aucs[: len(shown)], fmean(aucs)])])
+    return Table("auc", message("Held-out AUC."), [tables.CONTENDER, *shown, message("Mean")], rows)
+
+
+def verdicts(found: TableComparison, names: Names) -> list[Text]:
+    """Who leads on one table, and whether any search was worth making."""
+    best, details = next(iter(found.contenders.items()))
+    clear = [(pair.first, pair.second) for pair in found.pairs if pair.p_holm < ALPHA]
+    beaten = [names[second] for first, second in clear if first == best]
+    lead = sentences(
+        message(
+            "The highest AUC is that of {name}: {auc}.",
+            name=names[best],
+            auc=with_interval(details.metrics.auc),
+        ),
+        message("It is clearly ahead of {names}, after Holm's correction.", names=beaten)
+        if beaten
+        else message("It is not clearly ahead of any other, after Holm's correction."),
+    )
+    chance = (
+        ""
+        if beats_chance(details.metrics.auc)
+        else message("Even the best is not clearly better than chance.")
+    )
+    return [each for each in (chance, lead, _against_random(found, clear, names)) if each]
+
+
+def across_verdicts(result: ComparisonResult, names: Names) -> list[Text]:
+    """Who leads over all the tables."""
+    ranking, count = result.across["auc"], len(result.tables)
+    lead = plural(
+        "Over {count} table, the best mean rank by held-out AUC is {rank}, for {best}.",
+        "Over {count} tables, the best mean rank by held-out AUC is {rank}, for {best}.",
+        count,
+        **leaders(ranking, names),
+    )
+    clear = [
+        tuple(sorted((pair.first, pair.second), key=ranking.mean_ranks.__getitem__))
+        for pair in ranking.pairs
+        if pair.p_holm < ALPHA
+    ]
+    few = message("With fewer than six tables, Wilcoxon's test cannot separate any two contenders.")
+    against_random = _against_random(next(iter(result.tables.values())), clear, names)
+    found = (
+        sentences(lead, friedman_verdict(ranking)),
+        sentences(against_random, few if count < FEWEST_TABLES else ""),
+    )
+    return [*filter(None, found), WINNERS_CURSE]
+
+
+def _against_random(found: TableComparison, clear: list, names: Names) -> Message | str:
+    """`clear` holds each (winner, loser) whose difference is significant."""
+    each = found.contenders
+    if not any(contender.optimizer == "random" for contender in each.values()):
+        return ""
+    winners = [
+        names[first]
+        for first, second in clear
+        if each[second].optimizer == "random" and each[first].method == each[second].method
+    ]
+    if winners:
+        return message("Random search, at the same budget, is clearly beaten by {names}.", names=winners)
+    return message("No optimiser clearly beats random search at the same budget.")
