@@ -1,6 +1,7 @@
 """A figure as SVG, pixels and PDF, in the one style that all pages share."""
 
 import io
+import pickle
 import re
 import warnings
 from collections.abc import Iterator, Sequence
@@ -10,6 +11,7 @@ from math import ceil
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
+from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure as Sheet
@@ -24,6 +26,7 @@ from swarmdx.report.overlay import INK, TEXT_SIZE
 
 DPI = 300
 TIFF_DPI = 600  # what journals ask of line art
+WHOLE = (0, 0, 1, 1)
 NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 
 
@@ -35,29 +38,39 @@ class Drawing(NamedTuple):
 
     svg: str
     panels: list[str]
-    pixels: Image.Image
+    tiles: list[Image.Image]
+    columns: int
     lacks_glyphs: bool
+
+    @property
+    def pixels(self) -> Image.Image:
+        """The panels as one RGB picture."""
+        width, height = self.tiles[0].size
+        across, down = min(self.columns, len(self.tiles)), ceil(len(self.tiles) / self.columns)
+        whole = Image.new("RGB", (width * across, height * down), "white")
+        for index, tile in enumerate(self.tiles):
+            whole.paste(tile, (index % across * width, index // across * height))
+        return whole
+
+    def png(self) -> bytes:
+        """The picture as a file. This releases the GIL, so it can run beside the next drawing."""
+        stream = io.BytesIO()
+        self.pixels.save(stream, "PNG", compress_level=1, dpi=(DPI, DPI))
+        return stream.getvalue()
 
 
 def draw(figure: Figure) -> Drawing:
     """Lay `figure` out once, for both SVG and pixels. The SVG keeps its text as text."""
     with _styled(figure):
-        sheets = [Sheet(figure.size, dpi=DPI) for _ in figure.panels]
-        panels, margins, height = _filled(figure, sheets)
+        sheets: list[Sheet] = [pickle.loads(_blank_sheet()) for _ in figure.panels]
+        panels, margins, height = _filled(figure, [sheet.axes[0] for sheet in sheets])
         for sheet, panel in zip(sheets, panels, strict=True):
             sheet.set_size_inches(figure.size[0], height / 72)
             panel.place(margins, height)
-        pixels = _tiled([_pixels(sheet) for sheet in sheets], figure.columns)
+        tiles = [_pixels(sheet) for sheet in sheets]
         svgs = [_svg(sheet) for sheet in sheets]
     texts = [label.text for panel in panels for label in panel.overlay.labels]
-    return Drawing(_joined(svgs, figure, height), svgs, pixels, not all(map(can_draw, texts)))
-
-
-def png(pixels: Image.Image) -> bytes:
-    """Encode a drawn figure. This releases the GIL, so it can run beside the next drawing."""
-    stream = io.BytesIO()
-    pixels.save(stream, "PNG", compress_level=1, dpi=(DPI, DPI))
-    return stream.getvalue()
+    return Drawing(_joined(svgs, figure, height), svgs, tiles, figure.columns, not all(map(can_draw, texts)))
 
 
 def for_print(figure: Figure, formats: Sequence[str]) -> dict[str, bytes]:
@@ -67,14 +80,15 @@ def for_print(figure: Figure, formats: Sequence[str]) -> dict[str, bytes]:
         return {}
     with _styled(figure):
         sheet = Sheet(dpi=TIFF_DPI)
-        panels, margins, height = _filled(figure, [sheet] * len(figure.panels))
+        panels, margins, height = _filled(figure, [sheet.add_axes(WHOLE) for _ in figure.panels])
         rows = ceil(len(panels) / figure.columns)
         sheet.set_size_inches(figure.width, rows * height / 72)
         for index, panel in enumerate(panels):
             row, column = divmod(index, figure.columns)
             panel.place(margins, height, (column * panel.width, (rows - 1 - row) * height))
         if "tiff" in files:
-            _pixels(sheet).save(files["tiff"], "TIFF", compression="tiff_lzw", dpi=(TIFF_DPI, TIFF_DPI))
+            pixels = _pixels(sheet).convert("RGB")
+            pixels.save(files["tiff"], "TIFF", compression="tiff_lzw", dpi=(TIFF_DPI, TIFF_DPI))
         if "pdf" in files:
             sheet.savefig(files["pdf"], format="pdf", metadata={"CreationDate": None})
     return {name: stream.getvalue() for name, stream in files.items()}
@@ -113,11 +127,18 @@ def _style() -> dict[Any, Any]:
     }
 
 
-def _filled(figure: Figure, sheets: Sequence[Sheet]) -> tuple[list[Panel], Margins, float]:
-    """Each panel drawn on its sheet, the margins that suit them all, and a panel's height with its key."""
+@cache
+def _blank_sheet() -> bytes:
+    """A copy of an empty Axes takes a quarter of the time that a new one does."""
+    sheet = Sheet(dpi=DPI)
+    sheet.add_axes(WHOLE)
+    return pickle.dumps(sheet)
+
+
+def _filled(figure: Figure, blanks: Sequence[Axes]) -> tuple[list[Panel], Margins, float]:
+    """Each panel filled, the margins that suit them all, and a panel's height with its key."""
     panels = []
-    for fill, sheet in zip(figure.panels, sheets, strict=True):
-        axes = sheet.add_axes((0, 0, 1, 1))
+    for fill, axes in zip(figure.panels, blanks, strict=True):
         fill(axes)
         panels.append(Panel(axes, 72 * figure.size[0], figure.row_labels))
     margins = Margins(*map(max, zip(*(panel.margins for panel in panels), strict=True)))
@@ -128,17 +149,7 @@ def _pixels(sheet: Sheet) -> Image.Image:
     canvas = FigureCanvasAgg(sheet)
     canvas.draw()
     buffer = canvas.buffer_rgba()
-    return Image.frombytes("RGB", buffer.shape[1::-1], buffer, "raw", "RGBX")
-
-
-def _tiled(tiles: list[Image.Image], columns: int) -> Image.Image:
-    if len(tiles) == 1:
-        return tiles[0]
-    width, height = tiles[0].size
-    whole = Image.new("RGB", (width * min(columns, len(tiles)), height * ceil(len(tiles) / columns)), "white")
-    for index, tile in enumerate(tiles):
-        whole.paste(tile, (index % columns * width, index // columns * height))
-    return whole
+    return Image.frombuffer("RGBA", buffer.shape[1::-1], buffer, "raw", "RGBA", 0, 1)
 
 
 def _svg(sheet: Sheet) -> str:

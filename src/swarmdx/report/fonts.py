@@ -41,7 +41,10 @@ def can_draw(text: str) -> bool:
 @cache
 def font(names: tuple[str, ...], size: float) -> FontProperties:
     """The font of these families, at a size in points."""
-    return FontProperties(family=list(names), size=size)
+    face = FontProperties(family=list(names), size=size)
+    if names == families(""):  # knowing the file spares matplotlib a search for each text
+        face.set_file(fontManager.findfont(FontProperties(family=[_usual()], style="normal", weight="normal")))
+    return face
 
 
 @lru_cache(4096)

@@ -48,6 +48,7 @@ def _environment() -> Environment:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        optimized=False,  # each template is compiled for a single use
     )
     environment.globals["_"] = _
     environment.filters |= {"kind": lambda block: type(block).__name__, "text": cell_text, "key": label_key}

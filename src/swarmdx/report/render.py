@@ -7,7 +7,7 @@ import pandas as pd
 
 from swarmdx.messages import Message, language
 from swarmdx.report.document import Document, Table, cell_text
-from swarmdx.report.drawing import draw, for_print, png
+from swarmdx.report.drawing import draw, for_print
 from swarmdx.report.html import page_html
 from swarmdx.tables.writing import csv_text
 
@@ -26,7 +26,7 @@ def render(
     with ThreadPoolExecutor(1) as encoder:
         for figure in document.figures:
             drawings[figure.name] = drawing = draw(figure)
-            encoding[figure.name] = encoder.submit(png, drawing.pixels)
+            encoding[figure.name] = encoder.submit(drawing.png)
             files[f"figures/{figure.name}.svg"] = drawing.svg
             for suffix, content in for_print(figure, formats).items():
                 files[f"figures/{figure.name}.{suffix}"] = content

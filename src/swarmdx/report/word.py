@@ -27,7 +27,7 @@ from swarmdx.report.document import (
     label_key,
 )
 from swarmdx.report.html import template_text
-from swarmdx.report.word_styles import TEXT_WIDTH, blank_manuscript
+from swarmdx.report.word_package import TEXT_WIDTH, blank_manuscript, undated_bytes
 from swarmdx.report.wording import Text, words
 
 TALLEST_FIGURE = Inches(8.2)  # leaves room for a caption on the page
@@ -48,9 +48,7 @@ def word_file(document: Document, pictures: Mapping[str, bytes]) -> bytes:
         for details in writer.supplement:
             writer.paragraph(details.summary, "Heading2")
             writer.add(details.blocks, 3)
-    stream = io.BytesIO()
-    writer.file.save(stream)
-    return stream.getvalue()
+    return undated_bytes(writer.file)
 
 
 class _Writer:

@@ -107,7 +107,7 @@ def _rows(column: Characteristic, view: View) -> list[Sequence[Cell] | Group]:
 
 
 def _style(column: Characteristic) -> Style:
-    """The decimals that the values were recorded with, if that makes at most four digits; else three digits."""
+    """Three significant digits, or four where that shows the values as recorded, such as 1.015."""
     quartiles = [value for each in (column.overall, *column.by_group) for value in each.quartiles or ()]
     sizes = sorted(abs(value) for value in quartiles if value)
     size = sizes[len(sizes) // 2] if sizes else 1
@@ -115,7 +115,7 @@ def _style(column: Characteristic) -> Style:
         return measured
     between_integers = size < 10 and any(value % 1 for value in quartiles)
     recorded, three_digits = max(column.decimals, between_integers), 2 - floor(log10(size))
-    decimals = recorded if recorded <= three_digits + 1 else max(0, three_digits)
+    decimals = recorded if recorded <= min(3, three_digits + 1) else min(recorded, max(0, three_digits))
     return partial(_with_decimals, decimals=decimals)
 
 

@@ -1,6 +1,7 @@
-"""An empty manuscript: A4, numbered pages, and the styles that the text and tables use."""
+"""The Word file around the content: an empty A4 manuscript with its styles, and its bytes once filled."""
 
-from datetime import UTC, datetime
+import io
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 import docx
 from docx.document import Document
@@ -29,9 +30,8 @@ def blank_manuscript(title: str) -> Document:
                 del links[name]
     for setting in file.settings.element.xpath(".//w:compatSetting[@w:name='compatibilityMode']/@w:val"):
         setting.getparent().set(setting.attrname, WORD_2013)
-    properties = file.core_properties
-    properties.title, properties.author, properties.comments = title[:255], "", ""
-    properties.created = properties.modified = datetime.now(UTC)
+    del file.core_properties._element[:]
+    file.core_properties.title = title[:255]
     section = file.sections[0]
     section.page_width, section.page_height = PAGE
     section.left_margin = section.right_margin = section.top_margin = section.bottom_margin = MARGIN
@@ -39,3 +39,13 @@ def blank_manuscript(title: str) -> Document:
     page_number = f'<w:fldSimple {nsdecls("w")} w:instr="PAGE"><w:r><w:t>1</w:t></w:r></w:fldSimple>'
     section.footer.paragraphs[0].add_run().element.addnext(parse_xml(page_number))
     return file
+
+
+def undated_bytes(file: Document) -> bytes:
+    """The file without the time of day in it, so that the same study gives the same bytes."""
+    dated, undated = io.BytesIO(), io.BytesIO()
+    file.save(dated)
+    with ZipFile(dated) as source, ZipFile(undated, "w") as copy:
+        for name in source.namelist():
+            copy.writestr(ZipInfo(name), source.read(name), ZIP_STORED if name.endswith(".png") else ZIP_DEFLATED)
+    return undated.getvalue()
