@@ -2,6 +2,7 @@
 
 import csv
 import io
+from dataclasses import replace
 
 import docx
 import pytest
@@ -85,7 +86,9 @@ def test_only_a_quantity_is_set_as_an_estimate(files):
 
 
 def test_a_finding_brings_its_remedy_as_flags():
-    assert terminal_text([Bullets([FINDING])]) == '- A leak. Drop it. (--drop "a b")'
+    assert terminal_text([Bullets([FINDING])]) == '- A leak.\n  Drop it. (--drop "a b")'
+    long = replace(FINDING, remedies=(remedy(message("Drop it."), drop=["a b " * 40]),))
+    assert '--drop "' + "a b " * 40 in terminal_text([Bullets([long])])
 
 
 def test_names_stay_text(files, word):

@@ -3,6 +3,7 @@
 import io
 import pickle
 import re
+import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -26,6 +27,7 @@ from swarmdx.report.overlay import INK, TEXT_SIZE
 
 DPI = 300
 TIFF_DPI = 600  # what journals ask of line art
+_ONE_AT_A_TIME = threading.Lock()  # matplotlib's settings are shared by all threads
 WHOLE = (0, 0, 1, 1)
 NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 
@@ -96,7 +98,7 @@ def for_print(figure: Figure, formats: Sequence[str]) -> dict[str, bytes]:
 
 @contextmanager
 def _styled(figure: Figure) -> Iterator[None]:
-    with mpl.rc_context(), warnings.catch_warnings():
+    with _ONE_AT_A_TIME, mpl.rc_context(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")  # see lacks_glyphs
         for name, value in _style().items():
             if mpl.rcParams[name] is not value:

@@ -4,8 +4,13 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
+from itertools import accumulate
+from typing import NamedTuple
 
+import numpy as np
 from matplotlib.font_manager import FontProperties, findSystemFonts, fontManager, get_font
+from matplotlib.ft2font import LoadFlags
+from matplotlib.path import Path
 from matplotlib.textpath import text_to_path
 
 SANS_SERIF = ["Arial", "Liberation Sans", "DejaVu Sans"]
@@ -43,15 +48,42 @@ def font(names: tuple[str, ...], size: float) -> FontProperties:
     """The font of these families, at a size in points."""
     face = FontProperties(family=list(names), size=size)
     if names == families(""):  # knowing the file spares matplotlib a search for each text
-        face.set_file(fontManager.findfont(FontProperties(family=[_usual()], style="normal", weight="normal")))
+        face.set_file(_usual_file())
     return face
 
 
 @lru_cache(4096)
 def text_width(text: str, size: float) -> float:
     """The width of the longest line, in points."""
-    face = font(families(text), size)
-    return max(text_to_path.get_text_width_height_descent(line, face, False)[0] for line in text.split("\n"))
+    if "\n" in text:
+        return max(text_width(line, size) for line in text.split("\n"))
+    if text.isascii():
+        return size * sum(_glyph(character).advance for character in text)
+    return text_to_path.get_text_width_height_descent(text, font(families(text), size), False)[0]
+
+
+@lru_cache(1024)
+def outline(text: str) -> Path:
+    """One line of ASCII as a shape, at a size of 1. Filling it is far quicker than drawing it as text."""
+    glyphs = [_glyph(character) for character in text]
+    starts = accumulate((glyph.advance for glyph in glyphs), initial=0.0)
+    vertices = [glyph.vertices + np.array([start, 0]) for glyph, start in zip(glyphs, starts, strict=False)]
+    return Path(np.concatenate(vertices), np.concatenate([glyph.codes for glyph in glyphs]))
+
+
+class _Glyph(NamedTuple):
+    vertices: np.ndarray
+    codes: np.ndarray
+    advance: float
+
+
+@cache
+def _glyph(character: str) -> _Glyph:
+    face, size = get_font(_usual_file()), 100
+    face.set_size(size, 72)
+    advance = face.load_char(ord(character), LoadFlags.NO_HINTING).linearHoriAdvance / 2**16
+    vertices, codes = face.get_path()
+    return _Glyph(vertices / size, codes, advance / size)
 
 
 def fitted(text: str, size: float, width: float, most_lines: int = 2) -> str:
@@ -92,6 +124,11 @@ def _candidates() -> Iterator[str]:
 @cache
 def _usual() -> str:
     return _installed(SANS_SERIF)[0]
+
+
+@cache
+def _usual_file() -> str:
+    return fontManager.findfont(FontProperties(family=[_usual()], style="normal", weight="normal"))
 
 
 def _installed(names: Sequence[str]) -> list[str]:

@@ -10,13 +10,14 @@ from typing import NamedTuple
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
+from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
 from matplotlib.path import Path
 from matplotlib.text import Text
 from matplotlib.transforms import Affine2D, Transform
 
 from swarmdx.messages import printable
-from swarmdx.report.fonts import families, font, text_width
+from swarmdx.report.fonts import families, font, outline, text_width
 
 INK = "#22303c"
 TEXT_SIZE = 8.0  # points, as are all lengths here
@@ -94,7 +95,9 @@ def _draw_label(renderer: RendererBase, label: Label, anchor: Text, scale: float
     pen = renderer.new_gc()
     pen.set_foreground(to_rgba(label.colour), isRGBA=True)
     anchor.set_horizontalalignment(label.align)
-    lines = label.text.split("\n")
+    pen.set_linewidth(0)
+    pen.set_snap(False)
+    lines, angle = label.text.split("\n"), 90 if label.turned else 0
     for index, line in enumerate(lines):
         if not line:
             continue
@@ -102,11 +105,15 @@ def _draw_label(renderer: RendererBase, label: Label, anchor: Text, scale: float
         down = label.size * (CAP_HEIGHT / 2 + LEADING * (index - (len(lines) - 1) / 2))
         left, bottom = (x + down, y - back) if label.turned else (x - back, y - down)
         left, bottom = left * scale, bottom * scale
+        if isinstance(renderer, RendererAgg) and line.isascii():
+            place = Affine2D().scale(label.size * scale).rotate_deg(angle).translate(left, bottom)
+            renderer.draw_path(pen, outline(line), place, pen.get_rgb())
+            continue
         if renderer.flipy():
             bottom = renderer.get_canvas_width_height()[1] - bottom
         anchor.set_position((x * scale, y * scale))
         face = font(families(line), label.size)
-        renderer.draw_text(pen, left, bottom, line, face, 90 if label.turned else 0, False, anchor)
+        renderer.draw_text(pen, left, bottom, line, face, angle, False, anchor)
     pen.restore()
 
 

@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-import pandas as pd
-
-from swarmdx.messages import Message, language
+from swarmdx.messages import language
 from swarmdx.report.document import Document, Table, cell_text
 from swarmdx.report.drawing import draw, for_print
 from swarmdx.report.html import page_html
@@ -43,12 +41,12 @@ def render(
 def _csv(table: Table) -> str:
     """Scripts read these files, so their headings are the same in every language."""
     with language("en"):
-        if table.data is None:
-            blanks = [""] * len(table.columns)
-            rows = [[*map(cell_text, row.cells), *blanks[len(row.cells) :]] for row in table.body()]
-            return csv_text(pd.DataFrame(rows, columns=list(map(cell_text, table.columns))))
-        records = [
-            {key: str(value) if isinstance(value, Message) else value for key, value in record.items()}
-            for record in table.data
-        ]
-        return csv_text(pd.DataFrame(records, dtype=object))
+        if table.data is not None:
+            keys = dict.fromkeys(key for record in table.data for key in record)
+            return csv_text({key: [record.get(key) for record in table.data] for key in keys})
+        rows = [list(map(cell_text, row.cells)) for row in table.body()]
+        columns: dict[str, list[str]] = {}
+        for index, heading in enumerate(map(cell_text, table.columns)):
+            name = f"{heading} ({index + 1})" if heading in columns else heading
+            columns[name] = [row[index] if index < len(row) else "" for row in rows]
+        return csv_text(columns)

@@ -8,7 +8,8 @@ from rich.padding import Padding
 from rich.table import Table as Grid
 from rich.text import Text as Plain
 
-from swarmdx.messages import printable
+from swarmdx.findings import Finding, as_flags
+from swarmdx.messages import _, printable
 from swarmdx.report.document import (
     Block,
     Bullets,
@@ -23,6 +24,7 @@ from swarmdx.report.document import (
     Tiles,
     cell_text,
 )
+from swarmdx.report.wording import Text
 
 WIDTH = 100
 
@@ -48,7 +50,7 @@ def _parts(block: Block) -> Sequence[RenderableType]:
         case Callout():
             return [_plain(text) for text in block.paragraphs]
         case Bullets():
-            return [_grid([[Plain("-"), _plain(text)] for text in block.items], gap=1)]
+            return [line for item in block.items for line in _bullet(item)]
         case Code():
             return [_plain(line) for line in block.text.splitlines()]
         case Tiles():
@@ -67,6 +69,17 @@ def _parts(block: Block) -> Sequence[RenderableType]:
             return []
         case _:
             return [_plain(block)]
+
+
+def _bullet(item: Text) -> list[RenderableType]:
+    """Each remedy gets a line that is never broken, so that its flags can be copied."""
+    if not isinstance(item, Finding):
+        return [_grid([[Plain("-"), _plain(item)]], gap=1)]
+    remedies = (
+        _("{advice} ({options})", advice=each.message, options=as_flags(each.changes))
+        for each in item.remedies
+    )
+    return [*_bullet(item.message), *(f"  {printable(text)}" for text in remedies)]
 
 
 def _plain(cell: Cell) -> Plain:
@@ -92,5 +105,8 @@ def _printed(parts: Sequence[RenderableType]) -> str:
         legacy_windows=False,
     )
     for part in parts:
-        console.print(part)
+        if isinstance(part, str):
+            console.out(part, highlight=False)
+        else:
+            console.print(part)
     return "\n".join(line.rstrip() for line in stream.getvalue().splitlines()).strip("\n")

@@ -47,5 +47,7 @@ def undated_bytes(file: Document) -> bytes:
     file.save(dated)
     with ZipFile(dated) as source, ZipFile(undated, "w") as copy:
         for name in source.namelist():
-            copy.writestr(ZipInfo(name), source.read(name), ZIP_STORED if name.endswith(".png") else ZIP_DEFLATED)
+            copy.writestr(
+                ZipInfo(name), source.read(name), ZIP_STORED if name.endswith(".png") else ZIP_DEFLATED
+            )
     return undated.getvalue()

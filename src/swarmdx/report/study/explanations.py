@@ -13,6 +13,7 @@ from swarmdx.report.figures import (
     COLOURS,
     GREY,
     MAIN,
+    PALE,
     SECOND,
     SMALL_PANEL,
     guide,
@@ -107,6 +108,8 @@ def _draw_shapley(summaries: tuple[ShapleySummary, ...], view: View, axes: Axes)
             )
         _name_categories(axes, summary, row, view)
     guide(axes, [0, 0], [-0.5, len(summaries) - 0.5])
+    between = np.arange(len(summaries) - 1) + 0.5
+    axes.hlines(between, 0, 1, color=PALE, linewidth=0.4, transform=axes.get_yaxis_transform())
     for colour, points in marks.items():
         y, mean, low, high = np.array(points).T
         segments(axes, [low, high], [y, y], colour, 0.9)

@@ -132,4 +132,4 @@ def evaluation_paper(result: EvaluationResult, labels: Labels = NO_LABELS) -> Pa
 def _subtitle(view: View) -> str:
     sizes = [view.about(cohort, patients(cohort.result.data)) for cohort in view.cohorts]
     method = message("Method: {method}", method=model_title(view.model.method))
-    return " · ".join([view.data.name, *sizes, str(method)])
+    return " · ".join(map(str, [view.data.name, *sizes, method]))

@@ -1,5 +1,7 @@
 """The findings in a few sentences, for the top of a report, a terminal or a notebook."""
 
+from dataclasses import replace
+
 from swarmdx.messages import Message, listing, message, plural
 from swarmdx.report.document import Block, Bullets, Callout, Section, Table, Tile, Tiles
 from swarmdx.report.labels import NO_LABELS, Labels
@@ -67,7 +69,7 @@ def study_notes(result: FitResult, view: View) -> list[Text]:
     held_out = result.hold_out.findings if result.hold_out else ()
     return [
         *result.findings,
-        *(view.about(view.cohorts[-1], each) for each in held_out),
+        *(replace(each, message=view.about(view.cohorts[-1], each.message)) for each in held_out),
         *view.labels.findings,
     ]
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from msgspec import structs
 
-from swarmdx.messages import Message, _, message
+from swarmdx.messages import Message, message
 from swarmdx.model.registry import title as method_title
 from swarmdx.report.document import Citation, Paragraph
 from swarmdx.report.labels import Labels
@@ -81,9 +81,11 @@ class View:
         """A paragraph on one cohort, which opens with its title if there are two."""
         return Paragraph(sentences, cohort.title if self.is_joint else "")
 
-    def about(self, cohort: Cohort, text: Text) -> str:
+    def about(self, cohort: Cohort, text: Message | str) -> Message:
         """`text` under its cohort's title, where there are two to tell apart."""
-        return _("{cohort}: {text}", cohort=cohort.title, text=words(text)) if self.is_joint else words(text)
+        if self.is_joint:
+            return message("{cohort}: {text}", cohort=cohort.title, text=text)
+        return text if isinstance(text, Message) else message("{text}", text=text)
 
 
 def study_view(result: FitResult, labels: Labels) -> View:
