@@ -2,8 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from swarmdx.tables import TableOptions, load_dataset
-
 
 @pytest.fixture
 def rng():
@@ -32,10 +30,3 @@ def save(tmp_path):
         return path
 
     return write
-
-
-@pytest.fixture
-def load():
-    return lambda source, target="ill", **options: load_dataset(
-        source, TableOptions(target=target, **options)
-    )

@@ -1,17 +1,20 @@
 """The audit of a table: each check in turn, and all that they find, so that one run asks every question."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from swarmdx.audit import outcomes
+from swarmdx.audit.codes import header_codes, possible_codes
 from swarmdx.audit.features import Columns, lacking_features, sort_columns
 from swarmdx.audit.identifiers import Reason
+from swarmdx.audit.interpolation import interpolated_rows
 from swarmdx.audit.leaks import Outcomes, find_leaks
 from swarmdx.audit.outcomes import MAX_CLASSES, NO_CLASS, Labels
-from swarmdx.audit.patients import Grouping, group_rows
+from swarmdx.audit.patients import Grouping, group_rows, measurements_of, ungrouped_patients
 from swarmdx.audit.roles import Roles, find_roles
+from swarmdx.audit.values import doubtful_values
 from swarmdx.errors import InputError
 from swarmdx.findings import NOTE, STOP, WARNING, Finding
 from swarmdx.messages import listing, plural, quoted
@@ -22,8 +25,8 @@ from swarmdx.tables.table import Table
 
 FOLDS = 5
 MIN_CLASS_ROWS = 5
-# In a wider table, such as one of gene counts, a zero far below the rest is the usual "not detected".
-MAX_COLUMNS_TO_JUDGE_ZEROS = 200
+# Among the thousands of columns of a wider table, such as one of genes, zeros and outliers are usual.
+MAX_COLUMNS_TO_DOUBT = 200
 MOST_OF_A_KIND = {STOP: 50, WARNING: 12, NOTE: 12}
 
 
@@ -67,15 +70,13 @@ def audit_table(
     columns = sort_columns(table, settings, roles)
     grouping = group_rows(table, columns, roles, y)
     found_ids = dict.fromkeys(grouping.identifiers - roles.trusted - roles.given, Reason.PATIENT)
-    columns = replace(columns, left_out=columns.left_out | found_ids)
+    columns = columns.without(found_ids)
 
-    questions: list[Finding] = []
+    questions = list(_doubts(columns))
     if y is not None and usable is not None:
         classes = outcome.classes if outcome else usable.names
         known = Outcomes(usable.column, classes, y, 1 if outcome and len(classes) == 2 else None)
-        questions = list(
-            find_leaks(columns.features, known, grouping.patients, {*roles.allow, *roles.against})
-        )
+        questions = [*_leaks(columns, roles, grouping, known), *questions]
     if not refuse_leaks:
         questions = [replace(each, severity=WARNING) if each.severity == STOP else each for each in questions]
     if y is not None and outcome is not None:
@@ -131,3 +132,24 @@ def _classify(
         y,
         [*outcomes.merged_labels(labels, outcome, settings), *outcomes.rows_left_out(labels, y, rows)],
     )
+
+
+def _doubts(columns: Columns) -> Iterator[Finding]:
+    features = columns.features
+    numbers = [
+        profile for index, profile in features.items() if profile.is_number and index not in columns.vouched
+    ]
+    for profile in numbers:
+        explained = list(header_codes(profile))
+        yield from explained or doubtful_values(profile, only_codes=len(features) > MAX_COLUMNS_TO_DOUBT)
+    yield from possible_codes(numbers)
+
+
+def _leaks(columns: Columns, roles: Roles, grouping: Grouping, known: Outcomes) -> Iterator[Finding]:
+    # A score to beat was vouched for by naming it.
+    yield from find_leaks(columns.features, known, grouping.patients, {*roles.allow, *roles.against})
+    measurements = measurements_of(columns, known.y)
+    # Made-up rows lie as close together as one patient's, so only an ID can excuse them.
+    patients = grouping.patients if grouping.identifiers else np.arange(len(known.y))
+    made_up = interpolated_rows(measurements, patients, known.column, roles.target in roles.allow)
+    yield from made_up or ungrouped_patients(measurements, grouping, roles)

@@ -8,10 +8,11 @@ from functools import partial
 
 import numpy as np
 
+from swarmdx.audit.centres import Centres
 from swarmdx.audit.checks import FOLDS, MIN_CLASS_ROWS, Audit, abridged, audit_table
 from swarmdx.audit.features import sort_columns
 from swarmdx.audit.identifiers import ID_REASONS
-from swarmdx.audit.patients import Centres, Grouping, group_rows
+from swarmdx.audit.patients import Grouping, group_rows
 from swarmdx.audit.roles import find_roles
 from swarmdx.errors import InputError
 from swarmdx.findings import STOP, Finding

@@ -1,7 +1,7 @@
 """Which columns are offered to the model, and why the others are not."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from swarmdx.audit.identifiers import Reason, why_no_measurement
 from swarmdx.audit.profiles import Profile
@@ -29,6 +29,12 @@ class Columns:
     def features(self) -> dict[int, Profile]:
         """The columns that are offered to the model."""
         return {index: profile for index, profile in self.profiles.items() if index not in self.left_out}
+
+    def without(self, reasons: dict[int, Reason]) -> "Columns":
+        """The same with more columns left out, whose cells then no longer matter."""
+        names = {self.profiles[index].column.name for index in reasons}
+        findings = [finding for finding in self.findings if finding.column not in names]
+        return replace(self, left_out=self.left_out | reasons, findings=findings)
 
 
 def sort_columns(table: Table, settings: TableSettings, roles: Roles) -> Columns:
@@ -60,9 +66,7 @@ def sort_columns(table: Table, settings: TableSettings, roles: Roles) -> Columns
             left_out[index] = Reason.UNREADABLE
             continue
         if index not in vouched:
-            profiles[index], found = without_impossible(
-                profiles[index], judge_zeros=len(indices) - len(left_out) <= 200
-            )
+            profiles[index], found = without_impossible(profiles[index])
             findings += found
         if profiles[index].distinct < 2:
             left_out[index] = Reason.CONSTANT if profiles[index].distinct else Reason.EMPTY

@@ -72,8 +72,10 @@ def why_no_measurement(profile: Profile, is_first: bool) -> Reason | None:
     if not profile.distinct:
         return None
     if not profile.is_whole:  # 92 and 92.1 are one patient's first and second record
-        numbered = np.mean(profile.ordered % 1 == 0) > 0.5 or np.all(profile.ordered % 1 < 0.55)
-        return _judge_name(profile, is_first) if numbered else None
+        if reason := _judge_name(profile, is_first):
+            fractions = profile.ordered % 1
+            return reason if np.mean(fractions == 0) > 0.5 or np.all(fractions < 0.55) else None
+        return None
     if reason := _judge_name(profile, is_first):
         return reason
     if profile.parsed.problems:  # 1007, 1014a, 1021
@@ -93,6 +95,11 @@ def could_be_numbering(profile: Profile, is_first: bool) -> bool:
     is_sparse = profile.distinct < (high - low) / 2 or profile.distinct > MAX_LEVELS or profile.in_runs
     marked = (is_first and is_sparse) or profile.parsed.is_zero_padded or is_long
     return bool(from_one or (marked and _is_flat(profile)))
+
+
+def has_id_name(profile: Profile) -> bool:
+    """Whether a column is named like the ID of a record, a sample or a visit."""
+    return _ID_NAME.fullmatch(profile.words) is not None
 
 
 def _nearly_all_differ(profile: Profile) -> bool:
@@ -115,7 +122,7 @@ def _judge_name(profile: Profile, is_first: bool) -> Reason | None:
     # A "site ID" with a handful of values is a category, and "visit number" is a count.
     many = distinct > max(FEW_VALUES, min(filled / 10, MAX_LEVELS))
     if many or all_differ or (several and (is_first or name == "id")):
-        if _ID_NAME.fullmatch(name):
+        if has_id_name(profile):
             return Reason.IDENTIFIER
         if _PERSONAL_NAME.fullmatch(name):
             return Reason.PERSONAL
@@ -137,7 +144,7 @@ def _judge_text(profile: Profile, is_first: bool) -> Reason | None:
     if distinct > max(1.5 * FEW_VALUES, filled / 50) and _is_numbered(levels):
         # Diagnosis codes are numbered too, but recur all over the table.
         zero_padded = any(map(_PADDED.search, levels)) and distinct > filled / 10
-        if mostly_different or is_first or profile.in_runs or zero_padded:
+        if mostly_different or zero_padded or (is_first and (profile.in_runs or filled < 6 * distinct)):
             return Reason.IDENTIFIER
     if mostly_different or distinct > MAX_LEVELS or _NOTES_NAME.fullmatch(profile.words):
         return Reason.TEXT

@@ -1,15 +1,17 @@
 """Columns that give the outcome away, because they were recorded with it or after it."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from swarmdx.audit.profiles import Profile
+from swarmdx.audit.profiles import Profile, centile
 from swarmdx.audit.separation import Sample, by_cut_offs, by_lookup, one_sided
+from swarmdx.audit.timing import follow_row_order, follow_up_time
 from swarmdx.findings import STOP, WARNING, Finding, remedy
-from swarmdx.messages import Message, message, quoted
+from swarmdx.messages import Message, listing, message, quoted
 from swarmdx.tables.text_columns import FEW_VALUES
 
 LEAK_SHARE = 0.92
@@ -17,6 +19,12 @@ SUSPECT_SHARE = 0.85
 SEPARATION_SHARE = 0.97  # a measurement gets more room, since a cut-off can be placed to flatter it
 MAX_CODES = 30
 MAX_ROWS = 50_000
+MANY_SIGNS = 5  # so many one-sided columns are no slip: the controls are healthy people
+
+_CONSEQUENCE_NAME = re.compile(
+    r".*(\b(stage|staging|grade|tnm|cause|death|died|treat\w*|therapy|chemo\w*|surgery|operation|histo\w*|patholog\w*"
+    r"|diagnosis|subtype|outcome|discharge\w*|disposition|status)\b|分期|分级|病理|死|治疗|手术|化疗|诊断|转归|出院).*"
+)
 
 
 class Outcomes(NamedTuple):
@@ -52,6 +60,20 @@ def find_leaks(
         len(features),
     )
     signs = {index: _examine(profile, rows, sample, outcomes) for index, profile in features.items()}
+    for index in follow_row_order(features, y, patients):
+        how = message(
+            "{column} rises or falls down the table, as a serial number or a date does, and the table is sorted by class.",
+            column=quoted(features[index].column.name),
+        )
+        signs[index] = _Sign("row-order", how, True)
+    only_signs = [
+        index
+        for index, sign in signs.items()
+        if sign and sign.code == "one-sided" and not _CONSEQUENCE_NAME.fullmatch(features[index].words)
+    ]
+    if len(only_signs) >= MANY_SIGNS:
+        yield _healthy_controls(tuple(features[index].column.name for index in only_signs))
+        signs = {index: sign for index, sign in signs.items() if index not in only_signs}
     for index, sign in signs.items():
         if sign and sign.is_leak and index not in allowed:
             yield _question(features[index], sign)
@@ -77,8 +99,22 @@ def _question(profile: Profile, sign: _Sign) -> Finding:
     return Finding(f"leak-{sign.code}", STOP, text, name, remedies=tuple(remedies))
 
 
+def _healthy_controls(names: tuple[str, ...]) -> Finding:
+    text = message(
+        "{columns} have values that are common in one class and all but unknown in the rest, as when the controls "
+        "are healthy volunteers. A model will do worse among patients in whom the condition is suspected. "
+        "Leave out any of them that is known only after the diagnosis.",
+        columns=listing(map(quoted, names), 20),
+    )
+    return Finding("one-sided-columns", WARNING, text, values=names)
+
+
 def _examine(profile: Profile, rows: np.ndarray, sample: Sample, outcomes: Outcomes) -> _Sign | None:
     name, values, signs = quoted(profile.column.name), profile.values[rows], []
+    if found := follow_up_time(profile, values, sample, outcomes.column, outcomes.classes):
+        signs.append(_Sign("follow-up", *found))
+    if not signs and _is_plainly_honest(profile, values, sample):
+        return None
     if (blank := np.isnan(values)).any():
         signs += _by_blanks(name, blank, sample)
         values, sample = values[~blank], replace(sample, y=sample.y[~blank], patients=sample.patients[~blank])
@@ -88,6 +124,22 @@ def _examine(profile: Profile, rows: np.ndarray, sample: Sample, outcomes: Outco
         if not any(sign.is_leak for sign in signs):
             signs += _by_own_values(profile, codes, sample, outcomes)
     return max(signs, key=lambda sign: (sign.is_leak, sign.code != "one-sided"), default=None)
+
+
+def _is_plainly_honest(profile: Profile, values: np.ndarray, sample: Sample) -> bool:
+    """A quick exit for most columns of a wide table: complete, continuous, and with every class about its median."""
+    ordered = profile.ordered
+    if (
+        len(ordered) < len(profile.values)
+        or not profile.is_number
+        or profile.distinct <= max(MAX_CODES, len(values) / 4)
+    ):
+        return False
+    step = len(ordered) // 7
+    if (ordered[step:] == ordered[:-step]).any():  # one value is common
+        return False
+    above = np.bincount(sample.y, values > centile(ordered, 0.5), sample.classes)
+    return bool((np.abs(above - sample.sizes / 2) < np.minimum(0.3 * sample.sizes, sample.sizes**0.5)).all())
 
 
 def _by_blanks(name: str, blank: np.ndarray, sample: Sample) -> Iterator[_Sign]:
@@ -137,6 +189,9 @@ def _by_own_values(
     if (side := one_sided(sample, sample.cross(codes))) is None:
         return
     code, _, share, others = side
+    named = _CONSEQUENCE_NAME.fullmatch(profile.words) is not None
+    # A value that only controls have is what a good test for ruling out looks like.
+    rules_out = outcomes.cases not in (None, code) and 2 * sample.sizes[code] >= len(codes)
     how = message(
         "{column} has values that {share:.0%} of the rows in class {label} have, and {others:,} of the other {rows:,}.",
         column=quoted(profile.column.name),
@@ -147,3 +202,5 @@ def _by_own_values(
     )
     if share == 1 and not others:
         yield _Sign("own-class", how, True)
+    elif not rules_out or (named and share >= 0.5):
+        yield _Sign("one-sided", how, share >= (0.25 if named else 0.5 if others else 0.4))

@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from swarmdx.errors import InputError
 from swarmdx.findings import STOP, WARNING, Finding, Remedy, flag_of, remedy
 from swarmdx.messages import Message, listing, message, option_named, plural, quoted
 from swarmdx.settings.columns import OutcomeSettings
 from swarmdx.tables.categories import LevelMatcher, find_levels
-from swarmdx.tables.schema import Outcome
+from swarmdx.tables.schema import Aliases, Outcome
 from swarmdx.tables.table import Table
 from swarmdx.tables.words import NO_NUMBER, UNKNOWN, is_yes_no, key, split_lists
 
@@ -20,7 +21,7 @@ MAX_LABELS = 100  # an outcome with more is a measurement
 NO_CLASS = -1
 
 _NOT_KNOWN = re.compile(
-    r"(lost|loss)([ _-]+(to|of|in|during)?[ _-]*(follow[ _-]*up|f/?u|contact))?|lt?fu|no follow[ _-]*up"
+    r"lost|los[st][ _-]+(to|of|in|during)?[ _-]*(follow[ _-]*up|f/?u|contact)|lt?fu|no follow[ _-]*up"
     r"|withdr[ae]wn?( consent)?|consent withdrawn|drop(ped)?[ _-]?out|(outcome|status|result) (unknown|pending)"
     r"|not (yet )?(assessed|evaluated|evaluable|determined|reported|stated|traced)|awaiting( \w+)?|don'?t know"
     r"|(随访)?(失访|失联|失随访|丢失|脱落)|未随访|退出(研究)?|待查|待定|不明|不清楚|unbekannt|inconnu|desconocido|perdu de vue"
@@ -36,7 +37,8 @@ class Labels:
     names: tuple[str, ...]
     codes: np.ndarray  # into `names`, or NO_CLASS where the outcome is not known
     missing: tuple[str, ...]  # the user's own values for "not known"
-    aliases: tuple[tuple[str, str], ...]
+    aliases: Aliases
+    unknown: tuple[str, ...]  # the words in the column that were read as "not known"
 
     @property
     def counts(self) -> np.ndarray:
@@ -78,14 +80,19 @@ def read_labels(table: Table, target: int, missing: Collection[str], settings: O
     texts, named = table.texts(target), _named(settings)
     missing = tuple(sorted(set(missing) - named))
     found = {key(level) for level in find_levels(list(set(texts)), missing)[0]}
-    unknown = {*missing, *(UNKNOWN | set(filter(_NOT_KNOWN.fullmatch, found))) - named}
+    unknown = {*missing, *UNKNOWN - named}
+    # "Lost" or "withdrawn" beside one other label is the event itself.
+    lost = set(filter(_NOT_KNOWN.fullmatch, found)) - named
+    unknown |= lost if len(found - unknown - lost) > 1 else set()
     # A dash is a label beside "+", but no answer beside both yes and no, or beside several numbers.
     answers = found - unknown - NO_NUMBER
     if len(answers) > 1 and (is_yes_no(answers) or all(map(str.isdecimal, answers))):
         unknown |= NO_NUMBER - named
     names, codes = find_levels(texts, unknown)
     codes = np.nan_to_num(codes, nan=NO_CLASS).astype(np.intp)
-    return Labels(table.names[target], names, codes, missing, table.aliases(target))
+    return Labels(
+        table.names[target], names, codes, missing, table.aliases(target), tuple(sorted(found & unknown))
+    )
 
 
 def unknown_codes(labels: Labels, settings: OutcomeSettings) -> list[Finding]:
@@ -215,7 +222,11 @@ def rows_left_out(labels: Labels, y: np.ndarray, rows: np.ndarray) -> Iterator[F
             len(blank),
             rows=listing(blank.tolist()),
         )
-        yield Finding("rows-without-outcome", WARNING, text, labels.column)
+        if labels.unknown:
+            text = message(
+                "{rows} {words} counted as no outcome.", rows=text, words=listing(map(quoted, labels.unknown))
+            )
+        yield Finding("rows-without-outcome", WARNING, text, labels.column, labels.unknown)
     if len(unlisted := rows[(y == NO_CLASS) & (labels.codes != NO_CLASS)]):
         text = plural(
             "Left out {count:,} row with a label in neither {--positive} nor {--negative} (row {rows}).",
@@ -233,7 +244,7 @@ def small_classes(
     size = len(outcome.classes)
     counts, needed = np.bincount(y, minlength=size), rows
     if by_patients := counts.min() >= rows:
-        counts, needed = np.bincount(np.unique(patients * size + y) % size), min(rows, folds)
+        counts, needed = np.bincount(pd.unique(patients * size + y) % size), min(rows, folds)
     if counts.min() >= needed:
         return []
     small = [at for at in range(size) if counts[at] < needed]

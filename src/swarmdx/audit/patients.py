@@ -1,112 +1,268 @@
-"""Which rows must stay in one fold: those of one patient, and copies of one row."""
+"""Which rows are one patient's, and which must stay in one fold. The values decide, and a name only supports them."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
+from swarmdx.audit import neighbours
+from swarmdx.audit.centres import Centres, are_centres, centre_columns, within_centres
 from swarmdx.audit.features import Columns
 from swarmdx.audit.identifiers import Reason
-from swarmdx.audit.roles import Roles
-from swarmdx.findings import WARNING, Finding
-from swarmdx.messages import message, quoted
-from swarmdx.tables.categories import find_levels
+from swarmdx.audit.keys import Key, candidate_keys, given_key
+from swarmdx.audit.likeness import MAX_ROWS, Likeness, Measurements
+from swarmdx.audit.neighbours import joined
+from swarmdx.audit.roles import NO_GROUP, Roles
+from swarmdx.findings import NOTE, STOP, WARNING, Finding, Remedy, remedy
+from swarmdx.messages import Message, listing, message, plural, quoted
 from swarmdx.tables.table import Table
-from swarmdx.tables.words import NO_NUMBER
-
-
-@dataclass(frozen=True, eq=False)
-class Centres:
-    """The hospitals, or the like, that the user gave to `group`."""
-
-    column: str
-    names: tuple[str, ...]
-    codes: np.ndarray  # into `names`, for each row
 
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
     """How a table's rows belong together."""
 
-    patients: np.ndarray
-    groups: np.ndarray | None
-    column: str | None
-    id_column: str | None
-    findings: tuple[Finding, ...]
+    patients: np.ndarray  # from 0, one for each separate patient
+    together: np.ndarray  # one patient's rows, identical rows, and rows that share any other ID
     centres: Centres | None = None
-    identifiers: frozenset[int] = frozenset()
+    column: str | None = None  # the one that does most of the grouping
+    id_column: str | None = None
+    identifiers: frozenset[int] = frozenset()  # the columns that proved to be IDs
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def groups(self) -> np.ndarray | None:
+        """The rows that must share a fold, or None if every row stands alone."""
+        groups = self.together if self.centres is None else joined(self.together, self.centres.codes)
+        return groups if _count(groups) < len(groups) else None
+
+    def join(self, codes: np.ndarray, *, same_patient: bool = True) -> "Grouping":
+        """This grouping, with the rows that share a code together too."""
+        patients = joined(self.patients, codes) if same_patient else self.patients
+        return replace(self, patients=patients, together=joined(self.together, codes))
+
+    def noting(self, finding: Finding) -> "Grouping":
+        """This grouping with one more finding."""
+        return replace(self, findings=(*self.findings, finding))
+
+
+def measurements_of(columns: Columns, y: np.ndarray | None) -> Measurements:
+    """The features, as the columns in which rows are compared."""
+    features = columns.features
+    categories = frozenset(index for index, profile in features.items() if not profile.is_number)
+    return Measurements({index: profile.values for index, profile in features.items()}, categories, y)
 
 
 def group_rows(table: Table, columns: Columns, roles: Roles, y: np.ndarray | None) -> Grouping:
-    """Group the rows by the ID that repeats, and identical rows."""
-    ids = [
-        index for index, why in sorted(columns.seeming.items()) if why in (Reason.PATIENT, Reason.IDENTIFIER)
+    """Join every grouping that holds. An outcome `y` adds to the evidence, and is not needed."""
+    measurements = measurements_of(columns, y)
+    likeness = Likeness(measurements, len(table))
+    named = [
+        table.names[index] for index, reason in sorted(columns.seeming.items()) if reason is Reason.PATIENT
     ]
-    codes = {
-        index: _patient_codes(table.texts(index)) for index in (ids if roles.group is None else [roles.group])
-    }
-    chosen, groups, findings = roles.group, None, []
-    if repeating := [index for index in codes if codes[index].max() + 1 < len(table)]:
-        chosen = max(
-            repeating, key=lambda index: (columns.seeming.get(index) is Reason.PATIENT, codes[index].max())
-        )
-        groups = codes[chosen]
+    grouping = Grouping(np.arange(len(table)), np.arange(len(table)), id_column=next(iter(named), None))
+    if roles.group is not None:
+        grouping = _by_given_column(grouping, table, columns, roles.group, likeness)
+    keys = [] if roles.rows_are_patients else _likely_keys(table, columns, roles, likeness, grouping)
+    for key in keys:
+        if key.is_id:
+            grouping = _by_key(grouping, key, columns, likeness)
+
+    measurements = measurements.without(grouping.identifiers - roles.trusted)
+    if not measurements.columns:
+        return grouping
+    grouping = _by_identical_rows(grouping, measurements, roles.rows_are_patients)
+    if roles.rows_are_patients:
+        return grouping
+    grouping = _by_fixed_columns(grouping, measurements, table, likeness)
+    for key in keys:
+        if not key.is_id:
+            grouping = _by_key(grouping, key, columns, likeness)
+    return _by_closeness(grouping, measurements)
+
+
+def ungrouped_patients(measurements: Measurements, grouping: Grouping, roles: Roles) -> Iterator[Finding]:
+    """A question if rows still seem to come in sets that share their outcome, though none could be made out."""
+    if roles.rows_are_patients or measurements.y is None:
+        return
+    rows = _first_rows(grouping)[:MAX_ROWS]
+    points, y = neighbours.continuous_points(measurements, rows), measurements.y[rows]
+    in_order = not grouping.identifiers and neighbours.next_share_outcome(points, y)
+    if in_order or neighbours.nearest_share_outcome(points, y):
         text = message(
-            "{column} repeats: the {rows:,} rows form {count:,} groups, and each group stays in one fold.",
-            column=quoted(table.names[chosen]),
-            rows=len(table),
-            count=groups.max() + 1,
+            "Rows come in small sets that are alike and share their outcome. So some seem to be the same patient, "
+            "or made up from other rows, and a model would look better than it is. Add a column with each "
+            "patient's ID and give it to {--group}, or use the original rows."
         )
-        findings.append(Finding("repeated-patients", WARNING, text, table.names[chosen]))
-    features = [profile.values for profile in columns.features.values()]
-    copies = copied_rows(np.column_stack(features)) if features else None
-    if copies is not None and copies.max() + 1 < len(copies):
-        groups = copies if groups is None else merge_groups(groups, copies)
-        text = message("Some rows are identical, more than chance explains. Identical rows stay in one fold.")
-        findings.append(Finding("identical-rows", WARNING, text))
-    name = None if chosen is None else table.names[chosen]
-    return Grouping(np.arange(len(table)) if groups is None else groups, groups, name, name, tuple(findings))
+        if roles.group is None and grouping.id_column is None:
+            yield Finding("hidden-patients", STOP, text, remedies=(_rows_are_patients(),))
+        else:
+            yield Finding("hidden-patients", WARNING, text)
 
 
-def _patient_codes(texts: list[str]) -> np.ndarray:
-    levels, codes = find_levels(texts, NO_NUMBER)
-    blank = np.isnan(codes)
-    # An ID written only on each patient's first row is what merged cells become in a CSV file.
-    if blank.mean() > 0.3 and not blank[0] and len(levels) == np.count_nonzero(~blank):
-        return np.cumsum(~blank) - 1
-    codes[blank] = len(levels) + np.arange(np.count_nonzero(blank))
-    return pd.factorize(codes)[0]
+def _by_given_column(
+    grouping: Grouping, table: Table, columns: Columns, index: int, likeness: Likeness
+) -> Grouping:
+    name, (levels, key) = table.names[index], given_key(table, index)
+    if are_centres(columns, index, len(levels), key.evidence(likeness, grouping.together)):
+        if len(levels) == 1:
+            return grouping
+        codes = np.nan_to_num(key.values, nan=len(levels)).astype(np.intp)
+        centres = Centres(name, (*levels, "")[: _count(codes)], codes)
+        text = message(
+            "{column} names {count:,} centres and not patients. Each centre stays in one fold.",
+            column=quoted(name),
+            count=len(centres.names),
+        )
+        return replace(grouping, centres=centres, column=name).noting(Finding("centres", NOTE, text, name))
+    grouping = replace(grouping.join(key.codes), column=name, id_column=name, identifiers=frozenset([index]))
+    if _count(grouping.patients) == len(table):
+        return grouping
+    return grouping.noting(Finding("repeated-patients", NOTE, _id_repeats(name, key.codes), name))
 
 
-def copied_rows(X: np.ndarray) -> np.ndarray | None:
-    """A code shared by identical rows, or None if there are no more of them than chance explains.
-
-    Chance is the same table with each column shuffled on its own: three yes/no symptoms repeat just as much
-    then, and a copied row of measurements does not.
-    """
-    rows = _row_codes(X)
-    distinct = rows.max() + 1
-    if distinct == len(X):
-        return None
-    by_chance = _row_codes(np.random.default_rng(0).permuted(X, axis=0)).max() + 1
-    more_repeats = len(X) - distinct > 2 * (len(X) - by_chance)
-    fewer_patterns = 50 < distinct < 0.6 * by_chance
-    if not (more_repeats or fewer_patterns):
-        return None
-    # A pattern that a twentieth of the table shares, such as "all normal", is many patients and no copy.
-    common = np.bincount(rows)[rows] > max(20, len(X) // 20)
-    return pd.factorize(np.where(common, distinct + np.arange(len(X)), rows))[0]
+def _likely_keys(
+    table: Table, columns: Columns, roles: Roles, likeness: Likeness, grouping: Grouping
+) -> list[Key]:
+    """The keys with anything to be said for them: the patient's own ID first, then by their evidence."""
+    ranked, sites = [], centre_columns(columns, roles)
+    for key in candidate_keys(table, columns, roles):
+        key = within_centres(key, sites, likeness) if key.is_id else key
+        evidence = key.evidence(likeness, grouping.together)
+        if key.declared or evidence.is_suggestive:
+            is_own = key.declared and columns.seeming.get(key.index) is Reason.PATIENT
+            ranked.append((not is_own, -evidence.overall.z * (1 - evidence.overall.ratio), len(ranked), key))
+    return [entry[-1] for entry in sorted(ranked)]
 
 
-def _row_codes(X: np.ndarray) -> np.ndarray:
-    comparable = np.where(np.isnan(X), np.inf, X + 0.0)  # adding zero turns -0.0 into 0.0
-    return pd.factorize(np.array([row.tobytes() for row in comparable], dtype=object))[0]
+def _by_key(grouping: Grouping, key: Key, columns: Columns, likeness: Likeness) -> Grouping:
+    """Join the rows that share `key`, if it holds among the rows that are still apart."""
+    codes, before = key.codes, _count(grouping.together)
+    after = _count(joined(grouping.together, codes))
+    evidence = key.evidence(likeness, grouping.together)
+    # Keys that cut across each other, as a patient's ID and a visit's number do, would join every row.
+    nested = after >= 0.8 * min(before, _count(codes))
+    seeming, rows_each = columns.seeming.get(key.index), len(codes) / _count(codes)
+    supported = (
+        seeming in (Reason.PATIENT, Reason.IDENTIFIER, Reason.PERSONAL, Reason.TEXT) and rows_each < 10
+    )
+    holds = evidence.is_convincing(rows_each, _count(codes)) or (supported and evidence.is_suggestive)
+    if (
+        after == before
+        or not (holds or (key.declared and nested))
+        or after < 0.2 * min(before, _count(codes))
+    ):
+        return grouping
+
+    name = columns.profiles[key.index].column.name
+    # Beside the patient's own ID, a coarser key is a family or the like: one fold, but several patients.
+    is_coarser = grouping.id_column not in (None, name) and before < len(codes) and after < 0.8 * before
+    grouping = grouping.join(codes, same_patient=not is_coarser)
+    if not (is_coarser or grouping.centres) and (grouping.column is None or after < 0.8 * before):
+        grouping = replace(grouping, column=name)
+    if key.is_id:
+        grouping = replace(
+            grouping, identifiers=grouping.identifiers | {key.index}, id_column=grouping.id_column or name
+        )
+    if key.declared or is_coarser or seeming is Reason.PATIENT:
+        return grouping.noting(Finding("repeated-patients", NOTE, _id_repeats(name, codes), name))
+    if key.is_id:
+        text = message(
+            "{column} shows which rows are one patient's, since they are so alike. "
+            "The {rows:,} rows are from {patients:,} patients, and each patient stays in one fold.",
+            column=quoted(name),
+            rows=len(codes),
+            patients=_count(grouping.patients),
+        )
+        return grouping.noting(Finding("hidden-id", WARNING, text, name))
+    return _noting_fixed(grouping, [name])
 
 
-def merge_groups(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """The finest grouping in which rows together in either stay together."""
-    from scipy.sparse import coo_array, csgraph  # slow to import, and prediction never needs it
+def _by_identical_rows(grouping: Grouping, measurements: Measurements, rows_are_patients: bool) -> Grouping:
+    columns = list(measurements.columns.values())
+    if (codes := neighbours.identical_rows(columns)) is None:
+        return grouping
+    if _count(joined(grouping.together, codes)) == _count(grouping.together):
+        return grouping
+    copies = len(codes) - _count(codes)
+    text = plural(
+        "{count:,} row had the same values as an earlier row, more than chance explains. "
+        "Identical rows stay in one fold.",
+        "{count:,} rows had the same values as an earlier row, more than chance explains. "
+        "Identical rows stay in one fold.",
+        copies,
+    )
+    # A few identical rows may be separate patients. Many, where chance gives none, were copied.
+    copied = (
+        copies > len(codes) / 10 and neighbours.identical_by_chance(columns) < 1e-3 and not rows_are_patients
+    )
+    return grouping.join(codes, same_patient=copied).noting(Finding("identical-rows", WARNING, text))
 
-    size = first.max() + second.max() + 2
-    links = coo_array((np.ones(len(first)), (first, first.max() + 1 + second)), shape=(size, size))
-    return pd.factorize(csgraph.connected_components(links, directed=False)[1][first])[0]
+
+def _by_fixed_columns(
+    grouping: Grouping, measurements: Measurements, table: Table, likeness: Likeness
+) -> Grouping:
+    if not (indices := neighbours.fixed_columns(measurements, _first_rows(grouping))):
+        return grouping
+    codes = neighbours.row_codes([measurements.columns[index] for index in indices])
+    evidence = likeness.weigh(codes.astype(float), None, grouping.together)
+    if measurements.y is not None and evidence.agreement < 0.3:
+        return grouping
+    return _noting_fixed(grouping.join(codes), [table.names[index] for index in indices])
+
+
+def _by_closeness(grouping: Grouping, measurements: Measurements) -> Grouping:
+    rows = _first_rows(grouping)
+    if (
+        len(rows) > MAX_ROWS
+        or (codes := neighbours.close_rows(neighbours.continuous_points(measurements, rows))) is None
+    ):
+        return grouping
+    grouping = grouping.join(codes[grouping.together])
+    text = message(
+        "Many rows are nearly identical, as one patient's are. The {rows:,} rows seem to be from about "
+        "{patients:,} patients, and each stays in one fold. To be exact, add a column of IDs and give it to {--group}.",
+        rows=len(grouping.patients),
+        patients=_count(grouping.patients),
+    )
+    return _noting_inferred(grouping, "close-rows", text, [])
+
+
+def _noting_fixed(grouping: Grouping, names: list[str]) -> Grouping:
+    text = message(
+        "Rows that agree in {columns} seem to be one patient's. The {rows:,} rows are from about {patients:,} "
+        "patients, and each stays in one fold. To be exact, give a column of IDs to {--group}.",
+        columns=listing(map(quoted, names)),
+        rows=len(grouping.patients),
+        patients=_count(grouping.patients),
+    )
+    return _noting_inferred(grouping, "fixed-measurements", text, names)
+
+
+def _noting_inferred(grouping: Grouping, code: str, text: Message, names: list[str]) -> Grouping:
+    remedies = () if grouping.id_column or grouping.centres else (_rows_are_patients(),)
+    return grouping.noting(Finding(code, WARNING, text, values=tuple(names), remedies=remedies))
+
+
+def _id_repeats(name: str, codes: np.ndarray) -> Message:
+    return plural(
+        "{column} repeats: the {rows:,} rows form {count:,} group, and each group stays in one fold.",
+        "{column} repeats: the {rows:,} rows form {count:,} groups, and each group stays in one fold.",
+        _count(codes),
+        column=quoted(name),
+        rows=len(codes),
+    )
+
+
+def _rows_are_patients() -> Remedy:
+    return remedy(message("Every row is a different patient."), group=NO_GROUP)
+
+
+def _first_rows(grouping: Grouping) -> np.ndarray:
+    """One row of each group, in the order of the groups' codes."""
+    return np.flatnonzero(~pd.Series(grouping.together).duplicated().to_numpy())
+
+
+def _count(codes: np.ndarray) -> int:
+    return int(codes.max()) + 1

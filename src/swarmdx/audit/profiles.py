@@ -42,7 +42,7 @@ class Profile:
     @cached_property
     def is_whole(self) -> bool:
         """Whether every value is a whole number or a level's code."""
-        return bool((self.ordered == np.rint(self.ordered)).all())
+        return all((part == np.rint(part)).all() for part in (self.ordered[:100], self.ordered))
 
     @property
     def in_runs(self) -> bool:

@@ -1,102 +1,183 @@
-"""Numbers that are plainly no measurement, and ones that only look doubtful.
+"""Values that cannot be real, and ones that only look doubtful.
 
-No rule here sees the outcome. Each asks whether a value is cut off from the rest of its column, so a long
-tail, which thins out gradually, is left alone.
+Only the first kind is changed, by limits that are fixed here: nothing is learned from the rows, so nothing of a
+held-out row can reach a model. The second kind is pointed out or asked about.
 """
 
+import math
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from swarmdx.audit.profiles import Profile
-from swarmdx.findings import WARNING, Finding, remedy
-from swarmdx.messages import listing, message, quoted
+from swarmdx.audit.profiles import Profile, centile, count_distinct
+from swarmdx.findings import STOP, WARNING, Finding, Remedy, remedy
+from swarmdx.messages import listing, message, plural, quoted
 from swarmdx.tables.rules import ruled_out
 from swarmdx.tables.text_columns import FEW_VALUES
 from swarmdx.tables.words import number_text
 
+MIN_VALUES = 20
 HIGH_CODES = frozenset(
     {9, 88, 99, 99.9, 99.99, 777, 888, 997, 998, 999, 999.9, 999.99, 8888, 9999, 99999, 999999}
 )
 LOW_CODES = frozenset({-1, -7, -8, -9, -77, -88, -99, -99.9, -888, -999, -999.9, -9999, -99999})
-ABSURD_RATIO = 50  # real outliers, such as creatinine in kidney failure, stay well below this
 
 
-class _Vital(NamedTuple):
-    name: re.Pattern[str]
-    usual: tuple[float, float]  # the column's median must lie here, or it is in another unit
-    possible: tuple[float, float]
+class _Quantity(NamedTuple):
+    name: str
+    usual: tuple[float, float] = (0, math.inf)  # the median must lie here, or the name means something else
+    floor: float = 0
+    ceiling: float | None = None
+    can_be_zero: bool = False
 
 
-_VITALS = (
-    _Vital(
-        re.compile(r"(patient )?(age|alter|edad|idade|年龄)( (in )?(years?|yrs?|y|岁))?"), (15, 90), (0, 125)
+_QUANTITIES = (
+    _Quantity(r"age|alter|edad|idade|年龄", (15, 90), ceiling=125, can_be_zero=True),
+    _Quantity(r"bmi|body mass index|体重指数", (15, 45), 7, 150),
+    _Quantity(r"pulse( rate)?|heart rate|心率|脉搏", (50, 160), ceiling=350, can_be_zero=True),
+    _Quantity(
+        r"((systolic|diastolic) )?(bp|blood pressure)( (systolic|diastolic))?|systolic|diastolic|[sd]bp|收缩压|舒张压",
+        (50, 180),
+        ceiling=400,
+        can_be_zero=True,
     ),
-    _Vital(re.compile(r"(bmi|body mass index)( kg m( 2)?)?"), (15, 45), (7, 150)),
-    _Vital(re.compile(r"(pulse( rate)?|heart rate)( bpm)?"), (50, 160), (15, 350)),
+    _Quantity(
+        r"(body )?(height|weight)|glucose|cholesterol|chol|ha?emoglobin|creatinine|sodium|potassium|albumin"
+        r"|skin ?(fold|thickness)|身高|体重|(空腹)?血糖|血红蛋白|肌酐"
+    ),
 )
-_NEVER_ZERO = re.compile(
-    r".*(\b(glucose|bmi|cholesterol|chol|blood pressure|systolic|diastolic|[sd]?bp|height|weight"
-    r"|ha?emoglobin|creatinine|sodium|albumin|skin ?(fold|thickness))\b|血糖|血压|身高|体重).*"
-)
+_QUALIFIERS = r"((patient|baseline|serum|plasma|blood|fasting|total|resting) )*"
+_UNITS = r"( (in|years?|yrs?|y|岁|bpm|mm|hg|mmhg|kg|lbs?|cm|m|2|[mμu]?g|[mμu]?mol|meq|d?l))*"
+_NAMES = [re.compile(f"{_QUALIFIERS}({quantity.name}){_UNITS}") for quantity in _QUANTITIES]
 _OFTEN_ZERO = re.compile(
     r".*\b(dose|dosage|packs?|cig\w*|smok\w*|alcohol|duration|years?|months?|weeks?|days?|hours?|minutes?|count"
     r"|number|score|loss|gain|change|urine|urinary|size|volume|percent|stenosis|cost|income|age)\b.*"
 )
 
 
-def without_impossible(profile: Profile, *, judge_zeros: bool) -> tuple[Profile, list[Finding]]:
-    """Make the implausible values missing, store that as the column's rule, and note the doubtful ones."""
-    if not profile.is_number or len(profile.ordered) < 20:
+def without_impossible(profile: Profile) -> tuple[Profile, list[Finding]]:
+    """Blank what no patient can have, such as an age of 455, and store the limits for new patients."""
+    if not profile.is_number or (quantity := _quantity_of(profile)) is None:
         return profile, []
-    column, name, findings = profile.column, profile.words, []
-    codes, rest = _peel_codes(profile.ordered)
-    if judge_zeros and _zero_is_missing(rest, name):
-        codes, rest = [*codes, 0.0], rest[rest > 0]
-    floor, ceiling = _limits(rest, name)
-    if codes or ceiling is not None:
-        missing = (*column.missing, *map(number_text, codes))
-        column = replace(column, missing=missing, floor=floor, ceiling=ceiling)
-        excluded = ruled_out(profile.values, missing, floor, ceiling)
-        if values := tuple(map(number_text, np.unique(profile.values[excluded]).tolist())):
-            text = message(
-                "{column}: {values} counted as missing, being no possible value.",
-                column=quoted(column.name),
-                values=listing(values),
-            )
-            real = remedy(message("These values are real."), allow=[column.name])
-            findings.append(Finding("impossible-values", WARNING, text, column.name, values, (real,)))
-        profile = Profile(profile.parsed, column, np.where(excluded, np.nan, profile.values))
-    if _is_doubtful(profile.ordered, judge_zeros and not _OFTEN_ZERO.fullmatch(name)):
-        text = message(
-            "{column}: some values stand apart. Kept as real; if not, use {--missing} or {--range}.",
-            column=quoted(column.name),
+    column, zero = profile.column, () if quantity.can_be_zero or quantity.floor else ("0",)
+    column = replace(
+        column, missing=(*column.missing, *zero), floor=float(quantity.floor), ceiling=quantity.ceiling
+    )
+    impossible = ruled_out(profile.values, zero, column.floor, column.ceiling)
+    if not impossible.any():
+        return replace(profile, column=column), []
+    values = tuple(map(number_text, np.unique(profile.values[impossible]).tolist()))
+    text = plural(
+        "{column}: {count:,} value cannot be real, and counts as missing: {values}.",
+        "{column}: {count:,} values cannot be real, and count as missing: {values}.",
+        impossible.sum(),
+        column=quoted(column.name),
+        values=listing(values, 10),
+    )
+    finding = Finding("impossible-values", WARNING, text, column.name, values[:10], (_real(column.name),))
+    return Profile(profile.parsed, column, np.where(impossible, np.nan, profile.values)), [finding]
+
+
+def _quantity_of(profile: Profile) -> _Quantity | None:
+    """What a column measures, if its values bear out its name. Urine glucose, or an age in months, would not."""
+    quantity = next(
+        (each for each, name in zip(_QUANTITIES, _NAMES, strict=True) if name.fullmatch(profile.words)), None
+    )
+    if quantity is None:
+        return None
+    ordered = profile.ordered
+    bulk = ordered[(ordered > 0) & (ordered <= (quantity.ceiling or math.inf))]
+    if len(bulk) < max(MIN_VALUES, len(ordered) / 2) or count_distinct(bulk) < 5:
+        return None
+    middle = centile(bulk, 0.5)
+    nears_ceiling = quantity.ceiling and centile(bulk, 0.99) > 0.88 * quantity.ceiling
+    nears_zero = centile(bulk, 0.05) < 0.3 * middle and not quantity.can_be_zero
+    return (
+        None
+        if nears_ceiling or nears_zero or not quantity.usual[0] <= middle <= quantity.usual[1]
+        else quantity
+    )
+
+
+def doubtful_values(profile: Profile, *, only_codes: bool) -> Iterator[Finding]:
+    """Codes for "not known", zeros that may be such a code, and values far from the rest. All are kept."""
+    name, ordered = profile.column.name, profile.ordered
+    if len(ordered) < MIN_VALUES:
+        return
+    codes, rest = _peel_codes(ordered)
+    if codes:
+        yield _code_finding(name, codes, len(ordered) - len(rest), len(ordered))
+    if only_codes:
+        return
+    if rest[0] == 0 and not _OFTEN_ZERO.fullmatch(profile.words) and _zero_stands_apart(rest):
+        text = plural(
+            "{column}: 0, in {count:,} row, stands apart from the rest and may mean 'not measured'. It was kept.",
+            "{column}: 0, in {count:,} rows, stands apart from the rest and may mean 'not measured'. It was kept.",
+            np.count_nonzero(rest == 0),
+            column=quoted(name),
         )
-        findings.append(Finding("wild-values", WARNING, text, column.name))
-    return profile, findings
+        yield Finding("doubtful-zero", WARNING, text, name, ("0",), (count_as_missing(name, ("0",)),))
+        rest = rest[rest > 0]
+    mirrored, high = _fence(-rest[::-1]), _fence(rest)
+    if mirrored is not None or high is not None:
+        yield _wild_finding(name, rest, None if mirrored is None else 0.0 - mirrored, high)
 
 
-def _at(ordered: np.ndarray, share: float) -> float:
-    return float(ordered[int(share * (len(ordered) - 1))])
+def count_as_missing(name: str, values: tuple[str, ...]) -> Remedy:
+    """The remedy for values that mean "not measured"."""
+    return remedy(message("Count it as missing."), missing=[f"{name}={value}" for value in values])
 
 
-def _spread(ordered: np.ndarray) -> float:
-    return _at(ordered, 0.75) - _at(ordered, 0.25)
+def _real(name: str) -> Remedy:
+    return remedy(message("These values are real."), allow=[name])
 
 
-def _distinct(ordered: np.ndarray) -> int:
-    return int(np.count_nonzero(ordered[1:] != ordered[:-1])) + 1
+def _code_finding(name: str, codes: list[float], count: int, rows: int) -> Finding:
+    values = tuple(map(number_text, sorted(codes)))
+    facts = {"column": quoted(name), "values": list(values)}
+    # A base excess of -9 is real, and one stray code changes little.
+    if count >= max(3, rows / 100) and any(code > 0 or code < -50 for code in codes):
+        text = message(
+            "{column} holds {values} in {count:,} rows, far from its other values, like a code for 'not known'. "
+            "Say which it is.",
+            count=count,
+            **facts,
+        )
+        return Finding(
+            "missing-code", STOP, text, name, values, (count_as_missing(name, values), _real(name))
+        )
+    text = plural(
+        "{column}: {values}, in {count:,} row, stands apart and may be a code for 'not known'. It was kept.",
+        "{column}: {values}, in {count:,} rows, stands apart and may be a code for 'not known'. It was kept.",
+        count,
+        **facts,
+    )
+    return Finding("doubtful-code", WARNING, text, name, values, (count_as_missing(name, values),))
+
+
+def _wild_finding(name: str, ordered: np.ndarray, low: float | None, high: float | None) -> Finding:
+    """The values themselves are not quoted: if real, each is one patient's, and reports are shared."""
+    limits = ":".join("" if end is None else number_text(end) for end in (low, high))
+    text = plural(
+        "{column}: {count:,} value lies far from the rest. It was kept as real; check it for a slip or another unit.",
+        "{column}: {count:,} values lie far from the rest. They were kept as real; check them for slips or another unit.",
+        ruled_out(ordered, (), low, high).sum(),
+        column=quoted(name),
+    )
+    blank = remedy(message("Count such values as missing."), ranges=[f"{name}={limits}"])
+    return Finding("wild-values", WARNING, text, name, remedies=(blank,))
 
 
 def _peel_codes(ordered: np.ndarray) -> tuple[list[float], np.ndarray]:
     """Take codes such as 999 and -9 off the ends of a column."""
     codes: list[float] = []
     for known, sign in ((HIGH_CODES, 1), (LOW_CODES, -1)):
-        outward = ordered if sign == 1 else -ordered[::-1]
-        if sign * outward[-1] not in known:
+        if ordered[-1 if sign == 1 else 0] not in known:
             continue
+        outward = ordered if sign == 1 else -ordered[::-1]
         # 998 and 999 shelter each other, so the innermost code of a run is tried first.
         ends = np.unique(outward)[:-4:-1].tolist()
         run = next((at for at, end in enumerate(ends) if sign * end not in known), len(ends))
@@ -114,67 +195,47 @@ def _is_cut_off(code: float, rest: np.ndarray, count: int, sign: int) -> bool:
     if len(rest) < max(10, count / 3) or rest[0] == rest[-1]:
         return False
     gap, span = code - rest[-1], rest[-1] - rest[0]
-    if _distinct(rest) <= FEW_VALUES:
-        return count < len(rest) and gap > 3 * span and (code > 9 or rest[-1] <= 2)
+    if count_distinct(rest) <= FEW_VALUES:
+        return count < len(rest) and gap > 3 * span and (code > 9 or rest[-1] <= 3)
     if sign == -1 and rest[-1] <= 0:  # a negative code in a column that is otherwise never negative
         return code > 1 or gap > 3 * np.median(np.diff(np.unique(rest)))
     if code < 100:  # 99 is also an age, and 9 a lab value
         return gap > 2 * span
-    return gap > span or (count >= 3 and gap > 3 * _spread(rest) and gap > 0.3 * span)
+    return gap > span or (
+        count >= 3 and gap > 3 * (centile(rest, 0.75) - centile(rest, 0.25)) and gap > 0.3 * span
+    )
 
 
-def _zero_is_missing(ordered: np.ndarray, name: str) -> bool:
-    if ordered[0] != 0 or _OFTEN_ZERO.fullmatch(name):
-        return False
+def _zero_stands_apart(ordered: np.ndarray) -> bool:
     rest = ordered[ordered > 0]
-    if len(rest) < 15 or _distinct(rest) <= FEW_VALUES:
+    lowest = np.unique(rest)[: FEW_VALUES + 1]
+    if len(lowest) <= FEW_VALUES or len(rest) < len(ordered) / 2:
         return False
-    if _NEVER_ZERO.fullmatch(name):
-        return _at(rest, 0.05) > 0.3 * _at(rest, 0.5)
-    # Many zeros may be the patients who had none of something, so they must stand further off.
-    if len(rest) < 0.9 * len(ordered):
-        return len(rest) > 0.5 * len(ordered) and rest[0] > 2.5 * _spread(rest)
-    return rest[0] > _spread(rest) and _at(rest, 0.02) > 1.3 * _spread(rest)
+    # A few zeros under a column that reaches down towards them are just its lowest values.
+    far = centile(rest, 0.5) / (10 if len(rest) < 0.95 * len(ordered) else 3)
+    return bool(lowest[0] > max(4 * np.median(np.diff(lowest)), far))
 
 
-def _limits(ordered: np.ndarray, name: str) -> tuple[float | None, float | None]:
-    middle = _at(ordered, 0.5)
-    for vital in _VITALS:
-        low, high = vital.possible
-        if (
-            vital.name.fullmatch(name)
-            and vital.usual[0] <= middle <= vital.usual[1]
-            and _at(ordered, 0.95) < high
-        ):
-            return float(low), float(high)
-    top = ordered[-max(3, len(ordered) // 100) - 1 :]
-    # A marker that mostly sits at its detection limit, such as troponin, really does leap a thousandfold.
-    if middle <= 0 or _at(ordered, 0.25) == ordered[0] or top[-1] < ABSURD_RATIO * top[0]:
-        return None, None
-    for below, above in zip(top[:-1].tolist(), top[1:].tolist(), strict=True):
-        # The jump must also dwarf the column's own tail, which for a viral load spans several powers of ten.
-        if above > ABSURD_RATIO * below and np.log(above / below) > 3 * np.log(below / middle):
-            return None, ABSURD_RATIO * below
-    return None, None
-
-
-def _is_doubtful(ordered: np.ndarray, doubt_zeros: bool) -> bool:
-    """Whether a value stands apart from the rest, though not far enough to be sure."""
-    if doubt_zeros and ordered[0] == 0 < _at(ordered, 0.5):
-        rest = ordered[ordered > 0]
-        lowest, zeros = np.unique(rest)[: FEW_VALUES + 1], len(ordered) - len(rest)
-        # A few zeros under a column that reaches down towards them are just its lowest values.
-        far = _at(rest, 0.5) / (10 if zeros > 0.05 * len(ordered) else 3)
-        if len(lowest) > FEW_VALUES and lowest[0] > max(4 * np.median(np.diff(lowest)), far):
-            return True
-    highest = ordered[-1]
-    if highest in HIGH_CODES and highest > 1.2 * ordered[ordered < highest].max(initial=0) + 2:
-        return True
-    return _has_outlier(ordered)
-
-
-def _has_outlier(ordered: np.ndarray) -> bool:
-    spread, middle = _spread(ordered), _at(ordered, 0.5)
-    above = ordered[-1] - ordered[-2] > max(10 * spread, 2 * (ordered[-2] - middle))
-    below = ordered[1] - ordered[0] > max(5 * spread, 2 * (middle - ordered[1]))
-    return bool(spread > 0 and (above or below))
+def _fence(ordered: np.ndarray) -> float | None:
+    """A round number above which the values are cut off from the rest. A long tail thins out gradually."""
+    low, middle, high = (centile(ordered, share) for share in (0.15, 0.5, 0.85))
+    spread = high - low
+    if spread == 0 or ordered[-1] - middle < 1.5 * spread:
+        return None
+    tail = ordered[int(0.85 * (len(ordered) - 1)) :]
+    reach, gaps = tail[:-1] - middle, np.diff(tail)
+    is_skewed = middle > 0 and high - middle > 1.5 * (middle - low)
+    apart = (
+        gaps > np.maximum(10 * spread, 4 * reach)
+        if is_skewed
+        else gaps > np.maximum(1.5 * spread, 1.5 * reach)
+    )
+    if not is_skewed:
+        apart |= (reach + gaps > 12 * spread) & (gaps > 0)
+    if not apart.any():
+        return None
+    below, above = tail[apart.argmax() :][:2].tolist()
+    target = min((below + above) / 2, below + 2 * (below - low))
+    return next(
+        (end for digits in range(1, 17) if below < (end := float(f"{target:.{digits}g}")) < above), below
+    )

@@ -1,0 +1,71 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from swarmdx.audit.dataset import load_dataset
+from swarmdx.audit.inspection import inspect_table
+from swarmdx.settings import TableSettings
+from swarmdx.tables.sources import open_table
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture
+def clinic(rng):
+    """200 generated patients with a yes/no outcome called `ill`."""
+    ill = rng.random(200) < 0.4
+    return pd.DataFrame(
+        {
+            "age": rng.integers(20, 90, 200),
+            "sex": rng.choice(["female", "male"], 200),
+            "glucose": rng.normal(100 + 20 * ill, 15).round(1),
+            "ill": np.where(ill, "yes", "no"),
+        }
+    )
+
+
+@pytest.fixture(scope="session")
+def visits():
+    """Several rows for each patient, whose outcome is random. Gives the table, and each row's patient."""
+
+    def build(rows_each=3, patients=80, noise=0.15, columns=6, seed=0):
+        rng = np.random.default_rng(seed)
+        patient = np.repeat(np.arange(patients), rows_each)
+        values = rng.normal(10, 1, (patients, columns))[patient] + rng.normal(
+            0, noise, (len(patient), columns)
+        )
+        table = pd.DataFrame(values.round(2)).add_prefix("lab ")
+        return table.assign(ill=rng.permutation(patients)[patient] % 2), patient
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def load():
+    def run(source, target="ill", **options):
+        extras = {
+            name: options.pop(name)
+            for name in ("against", "split_by", "folds", "refuse_leaks")
+            if name in options
+        }
+        return load_dataset(source, TableSettings(target=target, **options), **extras)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def inspect():
+    def run(source, target="ill", **options):
+        settings = TableSettings(target=target, **options)
+        return inspect_table(open_table(source, settings, settings.target), settings)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def stops(inspect):
+    """The code and the column of each finding that would stop a study."""
+    return lambda *args, **options: [(each.code, each.column) for each in inspect(*args, **options).problems]

@@ -1,0 +1,35 @@
+import numpy as np
+import pytest
+
+from swarmdx.audit.validation_cohort import read_cohort
+from swarmdx.errors import InputError
+from swarmdx.settings import EvaluateSettings
+
+
+def test_a_cohort_is_read_by_the_schema_and_its_patients_are_found(visits, load):
+    training = load(visits(1)[0])
+    table, patient = visits(seed=1, noise=0.6)
+    table = table.assign(zq=patient * 37 % 101, old=table["lab 0"] * 2, ill=table.ill.mask(patient == 0))
+    cohort = read_cohort(table.iloc[:, ::-1], training.schema, EvaluateSettings(), against=["old"])
+    np.testing.assert_array_equal(cohort.X, table.iloc[3:, :6])
+    np.testing.assert_array_equal(cohort.y, table.ill[3:])
+    np.testing.assert_array_equal(cohort.against["old"].values, table.old[3:])
+    assert (cohort.patients.tolist(), cohort.rows_without_outcome) == ((patient[3:] - 1).tolist(), 3)
+
+
+@pytest.mark.parametrize(("options", "code"), [({}, "unseen-label"), ({"positive": 1}, "outcome-code")])
+def test_a_label_that_training_never_saw_is_not_guessed(visits, load, options, code):
+    table, _ = visits(1)
+    schema, chosen = load(table).schema, EvaluateSettings(**options)
+    table.loc[:5, "ill"] = 9
+    with pytest.raises(InputError) as refusal:
+        read_cohort(table, schema, chosen)
+    (finding,) = refusal.value.findings
+    assert finding.code == code
+    assert len(read_cohort(table, schema, chosen.changed(finding.remedies[0].changes)).y) == 74
+
+
+def test_a_table_without_the_outcome_is_refused(visits, load):
+    table, _ = visits(1)
+    with pytest.raises(InputError, match="lacks the outcome, 'ill'"):
+        read_cohort(table.drop(columns="ill"), load(table).schema, EvaluateSettings())
