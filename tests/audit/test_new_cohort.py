@@ -13,7 +13,7 @@ from swarmdx.errors import DataWarning, InputError
 from swarmdx.settings import PredictSettings
 from swarmdx.settings.columns import TableSettings
 from swarmdx.settings.reading import FileSettings
-from swarmdx.tables.schema import Schema
+from swarmdx.tables.schema import Column, Schema
 from swarmdx.tables.sources import open_table
 
 nan = np.nan
@@ -77,7 +77,7 @@ def test_columns_match_by_name_and_trouble_is_noted_by_row(schema, written):
     ]
     notes = patients.notes()
     assert notes[0] == ""
-    assert notes[3].startswith("glucose: 5.5 is outside the training range")
+    assert notes[3].startswith("glucose: 5.5 is far outside the training range")
     assert "check the unit; age: missing" in notes[3]
 
 
@@ -207,6 +207,13 @@ def test_a_recoded_column_stops_a_cohort_unless_allowed_and_warns_in_python(coho
 def test_a_wild_training_value_does_not_hide_a_change_of_unit(cohort):
     schema = trained_on(cohort.assign(glucose=cohort.glucose.mask(cohort.index == 0, 1)), allow="glucose")
     assert refusals(cohort.assign(glucose=cohort.glucose / 18), schema)[0].column == "glucose"
+
+
+def test_labels_that_were_rare_in_training_may_be_as_common_again():
+    column = Column("ward", "category", ("a", "b"), rare=0.5)
+    wards = pd.DataFrame({"ward": ["a", "b", *(f"w{number}" for number in range(3))] * 4})
+    assert [each.severity for each in read_patients(wards, Schema((column,))).findings] == ["warning"]
+    assert refusals(wards, Schema((replace(column, rare=0),)))[0].column == "ward"
 
 
 def test_allowed_text_among_numbers_counts_as_missing(schema, cohort):

@@ -1,6 +1,5 @@
 """Workbooks as openpyxl, XlsxWriter and LibreOffice write them."""
 
-import shutil
 import subprocess
 from zipfile import ZipFile
 
@@ -119,9 +118,8 @@ def test_a_password_is_named_as_the_cause(saved, tmp_path):
     assert refusal_of(tmp_path / "locked.xlsx").code == "password"
 
 
-@pytest.mark.skipif(not shutil.which("soffice"), reason="LibreOffice is not installed")
 @pytest.mark.parametrize("suffix", ["ods", pytest.param("xlsx", marks=pytest.mark.slow)])
-def test_a_workbook_saved_by_libreoffice(sheet, saved, tmp_path, suffix):
+def test_a_workbook_saved_by_libreoffice(sheet, saved, tmp_path, soffice, suffix):
     show_as(sheet, "0%")
     sheet["B2"], sheet["A3"], sheet.row_dimensions[5].hidden = "=80/2", None, True
     sheet.merge_cells("A2:A3")
@@ -129,7 +127,7 @@ def test_a_workbook_saved_by_libreoffice(sheet, saved, tmp_path, suffix):
         f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}",
         tmp_path / "out" / f"a.{suffix}",
     )
-    command = ["soffice", profile, "--headless", "--convert-to", suffix, "--outdir", path.parent, saved()]
+    command = [soffice, profile, "--headless", "--convert-to", suffix, "--outdir", path.parent, saved()]
     subprocess.run(command, check=True, capture_output=True)
     assert b"LibreOffice" in ZipFile(path).read("meta.xml" if suffix == "ods" else "docProps/app.xml")
     assert read_table(path).head(3).to_numpy().tolist() == [["P0", 40, 35], ["P0", 41, 36], ["P2", 42, 37]]

@@ -6,7 +6,6 @@ Every way of applying a model comes through `read_patients`.
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -27,6 +26,20 @@ MANY_PATIENTS = 10  # fewer may all be unusual by chance
 NOTES_PER_ROW = 10
 
 _NO_SETTINGS = FileSettings()
+_REMARKS = {
+    Flag.BLANK: message("missing, so a typical value was used"),
+    Flag.READ_AS_ZERO: message("{cell} was read as 0"),
+    Flag.CENSORED: message("{cell} was read as its limit"),
+    Flag.COUNTED_MISSING: message("{cell} counted as missing"),
+    Flag.BEYOND_LIMITS: message("{value} is outside the possible range, and counted as missing"),
+    Flag.OUT_OF_RANGE: message("{value} is outside the training range ({low:g} to {high:g})"),
+    Flag.UNUSUAL: message("{value} is far from the usual training values: check the unit"),
+    Flag.UNSEEN_LABEL: message("{cell} was not seen in training, or too rarely, so it counted as missing"),
+    Flag.FAR_OUT_OF_RANGE: message(
+        "{value} is far outside the training range ({low:g} to {high:g}): check the unit"
+    ),
+    Flag.UNREADABLE: message("{cell} cannot be read, so it counted as missing"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,27 +110,27 @@ def read_patients(
     table = open_like(source, settings, schema, keep_blank_rows)
     indices, rules = _match_columns(table, schema), Rules.of(table, settings)
     allowed = set(table.find_all(settings.part(TrustSettings).allow, "allow"))
-    X = np.empty((len(table), len(indices)))
-    flags = np.empty(X.shape, np.int8)
+    X, flags = np.empty((len(indices), len(table))), np.empty((len(indices), len(table)), np.int8)
     stops: list[Finding] = []
     doubts: list[Finding] = []
     for position, (column, index) in enumerate(zip(schema.columns, indices, strict=True)):
         read = read_stored(table.columns[index], _amended(column, rules, index), settings.decimal)
-        X[:, position], flags[:, position] = read.values, read.flags
-        if index not in allowed:
-            stops += [*table.uncalculated(index), *_unreadable(table, index, column, read)]
-        if (doubt := _unlike_training(table, index, column, read)) and not (warn and index in allowed):
-            is_stop = doubt.severity == STOP and not warn and index not in allowed
-            if not is_stop:
-                doubts.append(replace(doubt, severity=WARNING, remedies=()))
-            elif not read.errors:
-                stops.append(doubt)
+        X[position], flags[position] = read.values, read.flags
+        errors = (
+            [] if index in allowed else table.uncalculated(index) or _unreadable(table, index, column, read)
+        )
+        doubt = None if errors or not read.flags.any() else _unlike_training(table, index, column, read)
+        stops += errors
+        if doubt and doubt.severity == STOP and not warn and index not in allowed:
+            stops.append(doubt)
+        elif doubt:
+            doubts.append(replace(doubt, severity=WARNING, remedies=()))
     if stops:
         # Python's predict takes no options, so a remedy would lead nowhere.
         raise InputError(*(replace(stop, remedies=()) if warn else stop for stop in stops))
     for doubt in doubts if warn else ():
-        warnings.warn(DataWarning(doubt), stacklevel=3)
-    return Patients(X, table, schema.columns, tuple(indices), flags, (*doubts, *table.findings))
+        warnings.warn(DataWarning(doubt), stacklevel=4)
+    return Patients(X.T.copy(), table, schema.columns, tuple(indices), flags.T, (*doubts, *table.findings))
 
 
 def locate(table: Table, schema: Schema, name: str) -> int | None:
@@ -176,21 +189,22 @@ def _amended(column: Column, rules: Rules, index: int) -> Column:
     return replace(column, missing=missing, zero=column.zero + zero, floor=floor, ceiling=ceiling)
 
 
-def _unreadable(table: Table, index: int, column: Column, read: NewColumn) -> Iterator[Finding]:
-    if read.errors:
-        cells = [text for text in dict.fromkeys(table.texts(index)) if text in read.errors]
-        cause = message("{cells} {cause}", cells=located(table, index, cells), cause=read.errors[cells[0]])
-        remedies = as_missing(table.names[index], cells) or [
-            remedy(message("Count them as missing."), allow=[table.names[index]])
-        ]
-        if read.is_ambiguous and len(set(read.errors.values())) == 1:
-            remedies = [*DECIMAL_REMEDIES, *remedies]
-        yield Finding("unreadable-cells", STOP, cause, column.name, tuple(cells), tuple(remedies))
+def _unreadable(table: Table, index: int, column: Column, read: NewColumn) -> list[Finding]:
+    if not read.errors:
+        return []
+    name, cells = (
+        table.names[index],
+        [text for text in dict.fromkeys(table.texts(index)) if text in read.errors],
+    )
+    cause = message("{cells} {cause}", cells=located(table, index, cells), cause=read.errors[cells[0]])
+    remedies = as_missing(name, cells) or [remedy(message("Count them as missing."), allow=[name])]
+    marks = DECIMAL_REMEDIES if read.is_ambiguous else ()
+    return [Finding("unreadable-cells", STOP, cause, column.name, tuple(cells), (*marks, *remedies))]
 
 
 def _unlike_training(table: Table, index: int, column: Column, read: NewColumn) -> Finding | None:
     """A stop if most of a column is strange to the model, and a warning if some of it is very strange."""
-    filled = np.count_nonzero(~np.isin(read.flags, (Flag.BLANK, Flag.COUNTED_MISSING)))
+    filled = np.count_nonzero((read.flags != Flag.BLANK) & (read.flags != Flag.COUNTED_MISSING))
     strange = read.flags >= Flag.BEYOND_LIMITS
     if not filled and len(table) >= MANY_PATIENTS:
         blank = message(
@@ -200,11 +214,9 @@ def _unlike_training(table: Table, index: int, column: Column, read: NewColumn) 
     if not strange.any():
         return None
     # Where 1 and 2 have replaced 0 and 1, half of the cells still look right, and one answer is gone.
-    answers = len(column.levels) or 2 * column.binary
-    is_recoded = (
-        strange.sum() >= filled / 5 and len(np.unique(read.values[read.flags == Flag.NONE])) < answers
-    )
-    is_most = filled >= MANY_PATIENTS and (strange.sum() > filled / 2 or is_recoded)
+    answers, excess = len(column.levels) or 2 * column.binary, strange.sum() / filled - 1.5 * column.rare
+    is_answer_gone = answers <= 3 and len(np.unique(read.values[read.flags == Flag.NONE])) < answers
+    is_most = filled >= MANY_PATIENTS and (excess > 0.5 or (excess >= 0.2 and is_answer_gone))
     if not is_most:
         strange = read.flags >= Flag.UNSEEN_LABEL
         if not strange.any():
@@ -250,18 +262,3 @@ def _remark(flag: int, text: str, column: Column) -> Message:
         "high": column.high or 0,
     }
     return message(_REMARKS[Flag(flag)].template, **facts)
-
-
-_REMARKS = {
-    Flag.BLANK: message("missing, so a typical value was used"),
-    Flag.READ_AS_ZERO: message("{cell} was read as 0"),
-    Flag.CENSORED: message("{cell} was read as its limit"),
-    Flag.COUNTED_MISSING: message("{cell} counted as missing"),
-    Flag.BEYOND_LIMITS: message("{value} is outside the possible range, and counted as missing"),
-    Flag.OUT_OF_RANGE: message("{value} is outside the training range ({low:g} to {high:g})"),
-    Flag.UNSEEN_LABEL: message("{cell} was not seen in training, or too rarely, so it counted as missing"),
-    Flag.FAR_OUT_OF_RANGE: message(
-        "{value} is outside the training range ({low:g} to {high:g}) or far from its bulk: check the unit"
-    ),
-    Flag.UNREADABLE: message("{cell} cannot be read, so it counted as missing"),
-}

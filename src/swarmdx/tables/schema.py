@@ -34,6 +34,7 @@ class Column:
     ceiling: float | None = None
     zero: tuple[str, ...] = ()  # words that are read as 0, such as "not detected"
     aliases: Aliases = ()
+    rare: float = 0.0  # the share of the training labels that were too rare to be among `levels`
     binary: bool = False  # the training values were 0 and 1 only
     usual: tuple[float, float] | None = None  # the means of the lowest and the highest fifth of them
 

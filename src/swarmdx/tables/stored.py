@@ -25,9 +25,10 @@ class Flag(IntEnum):
     COUNTED_MISSING = 4
     BEYOND_LIMITS = 5
     OUT_OF_RANGE = 6
-    UNSEEN_LABEL = 7
-    FAR_OUT_OF_RANGE = 8
-    UNREADABLE = 9
+    UNUSUAL = 7
+    UNSEEN_LABEL = 8
+    FAR_OUT_OF_RANGE = 9
+    UNREADABLE = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +38,7 @@ class NewColumn:
     values: np.ndarray
     flags: np.ndarray  # a Flag for each row
     errors: dict[str, Message] = field(default_factory=dict)  # why each unreadable text is so
-    is_ambiguous: bool = False  # some error is about the decimal mark
+    is_ambiguous: bool = False  # every error is about the decimal mark
 
 
 def read_stored(cells: Cells, column: Column, decimal: str | None) -> NewColumn:
@@ -79,7 +80,7 @@ def _read_numbers(cells: Cells, column: Column, decimal: str | None) -> NewColum
     flags = {text: Flag.COUNTED_MISSING for text, word in scan.blanks.items() if word not in MISSING}
     flags |= dict.fromkeys(rereads, Flag.NONE if _is_yes_no(column) else Flag.READ_AS_ZERO)
     errors = {text: message("That is not a number.") for text in scan.strays if text not in rereads}
-    is_ambiguous = False
+    ambiguous = 0
     for text, number in _worth_a_look(cells, scan, values, column, mark).items():
         if number.censored:
             flags[text] = Flag.CENSORED
@@ -95,7 +96,7 @@ def _read_numbers(cells: Cells, column: Column, decimal: str | None) -> NewColum
             if (value := _settle(number, column, mark)) is None:
                 small, large = number.value, number.value * 1000
                 errors[text] = message("That could mean {small:g} or {large:g}.", small=small, large=large)
-                is_ambiguous = True
+                ambiguous += 1
             elif value != number.under(mark):
                 rereads[text] = value
     rereads |= dict.fromkeys(errors, np.nan)
@@ -105,7 +106,7 @@ def _read_numbers(cells: Cells, column: Column, decimal: str | None) -> NewColum
         values = np.array(list(map(rereads.get, texts, values.tolist())), dtype=np.float64)
     blank = np.isnan(values).astype(np.int8)
     by_row = np.array(list(map(flags.get, texts, blank.tolist())), dtype=np.int8) if flags else blank
-    return NewColumn(values, by_row, errors, is_ambiguous)
+    return NewColumn(values, by_row, errors, ambiguous == len(errors))
 
 
 def _is_yes_no(column: Column) -> bool:
@@ -171,19 +172,25 @@ def _is_plausible(values: np.ndarray, column: Column) -> np.ndarray:
 
 
 def _check_range(read: NewColumn, column: Column) -> None:
-    values, flags = read.values, read.flags
-    if column.low is not None and column.high is not None:
-        outside = (values < column.low) | (values > column.high) | (column.binary & (values % 1 > 0))
-        far = outside & (
-            (np.abs(values) > 3 * max(-column.low, column.high))
-            | (column.low > 0) & (3 * values < column.low)
-        )
+    values, flags, low, high = read.values, read.flags, column.low, column.high
+    if low is not None and high is not None:
+        typed = np.where(flags == Flag.READ_AS_ZERO, np.nan, values) if flags.any() else values
+        least, most = np.fmin.reduce(typed), np.fmax.reduce(typed)
+        if column.binary:
+            flags[typed % 1 > 0] = Flag.OUT_OF_RANGE
         # One wild training value stretches the range, so a narrow column is also judged by its bulk.
-        if column.usual and 0 < column.usual[1] < 5 * column.usual[0]:
-            far |= (values > 5 * column.usual[1]) | ((values > 0) & (5 * values < column.usual[0]))
-        outside &= flags != Flag.READ_AS_ZERO
-        flags[outside] = Flag.OUT_OF_RANGE
-        flags[far & (flags != Flag.READ_AS_ZERO)] = Flag.FAR_OUT_OF_RANGE
-    flags[ruled_out(values, (), column.floor, column.ceiling)] = Flag.BEYOND_LIMITS
-    flags[ruled_out(values, column.missing, None, None)] = Flag.COUNTED_MISSING
-    values[(flags == Flag.BEYOND_LIMITS) | (flags == Flag.COUNTED_MISSING)] = np.nan
+        lower, upper = column.usual or (0, 0)
+        if 0 < upper < 5 * lower and (most > 5 * upper or 5 * least < lower):
+            flags[(typed > 5 * upper) | ((typed > 0) & (5 * typed < lower))] = Flag.UNUSUAL
+        if least < low or most > high:
+            outside = (typed < low) | (typed > high)
+            far = (
+                (np.abs(typed) > 3 * max(-low, high))
+                | ((3 * typed < low) & (low > 0))
+                | (flags == Flag.UNUSUAL)
+            )
+            flags[outside] = np.where(far[outside], Flag.FAR_OUT_OF_RANGE, Flag.OUT_OF_RANGE)
+    if column.missing or column.floor is not None or column.ceiling is not None:
+        beyond = ruled_out(values, (), column.floor, column.ceiling)
+        coded = ruled_out(values, column.missing, None, None)
+        flags[beyond], flags[coded], values[beyond | coded] = Flag.BEYOND_LIMITS, Flag.COUNTED_MISSING, np.nan
