@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from math import ceil
 from typing import Any, Literal
 
+from msgspec import Struct
+
 from swarmdx.audit.inspection import ColumnSummary, Inspection
 from swarmdx.errors import InputError
 from swarmdx.messages import Message, message
-
-Shown = Literal["all", "used", "unused", "doubted"]
 
 PAGE_SIZE = 40
 MOST_CODES = 50  # numbers with more different values are not offered as categories
@@ -24,27 +24,37 @@ ROLES = {
 _LISTS = {"keep": "keep", "categorical": "categorical", "left_out": "drop", "against": "against"}
 
 
+class ColumnFilter(Struct, frozen=True):
+    """Which columns to list, as the page's address says."""
+
+    search: str = ""
+    shown: Literal["all", "used", "unused", "doubted"] = "all"
+    page: int = 1
+
+
 @dataclass(frozen=True)
 class ColumnPage:
-    """One page of the columns that match a search."""
+    """One page of the columns that pass a filter."""
 
+    filter: ColumnFilter
     columns: list[ColumnSummary]
-    matches: int
     number: int  # from 1
     pages: int
 
 
-def column_page(inspection: Inspection, search: str, shown: Shown, number: int) -> ColumnPage:
-    wanted = search.strip().casefold()
-    columns = [column for column in inspection.columns if wanted in column.name.casefold()]
-    if shown == "doubted":
-        doubted = {name for finding in inspection.findings for name in (finding.column, *finding.values)}
+def column_page(inspection: Inspection, wanted: ColumnFilter) -> ColumnPage:
+    search = wanted.search.strip().casefold()
+    columns = [column for column in inspection.columns if search in column.name.casefold()]
+    if wanted.shown == "doubted":
+        doubted = {
+            name for each in inspection.findings for name in ([each.column] if each.column else each.values)
+        }
         columns = [column for column in columns if column.name in doubted]
-    elif shown != "all":
-        columns = [column for column in columns if (column.role == "feature") == (shown == "used")]
+    elif wanted.shown != "all":
+        columns = [column for column in columns if (column.role == "feature") == (wanted.shown == "used")]
     pages = max(ceil(len(columns) / PAGE_SIZE), 1)
-    number = min(max(number, 1), pages)
-    return ColumnPage(columns[(number - 1) * PAGE_SIZE : number * PAGE_SIZE], len(columns), number, pages)
+    number = min(max(wanted.page, 1), pages)
+    return ColumnPage(wanted, columns[(number - 1) * PAGE_SIZE : number * PAGE_SIZE], number, pages)
 
 
 def role_of(column: ColumnSummary, settings: Any) -> str:
@@ -61,8 +71,6 @@ def roles_for(column: ColumnSummary, settings: Any) -> dict[str, Message]:
     could_be_codes = column.kind == "number" and column.distinct <= MOST_CODES
     if not could_be_codes and column.name not in settings.categorical:
         del roles["categorical"]
-    if "against" not in settings.options():
-        del roles["against"]
     return roles
 
 
@@ -71,7 +79,7 @@ def role_values(column: ColumnSummary, role: str, settings: Any) -> dict[str, An
     if role not in roles_for(column, settings):
         raise InputError(message("This column cannot have that role. Reload the page."))
     name = column.name
-    lists = [option for option in _LISTS.values() if option in settings.options()]
+    lists = list(_LISTS.values())
     if role == "keep":
         lists.remove("categorical")  # a column that is kept may still hold codes
     values: dict[str, Any] = {
@@ -81,7 +89,7 @@ def role_values(column: ColumnSummary, role: str, settings: Any) -> dict[str, An
         values[_LISTS[role]] += (name,)
     if role == "patient" or settings.group == name:
         values["group"] = name if role == "patient" else None
-    set_aside_by_user = name in (*settings.drop, *getattr(settings, "against", ()), settings.group)
+    set_aside_by_user = name in (*settings.drop, *settings.against, settings.group)
     if role in ("feature", "keep", "categorical"):
         if column.role != "feature" and not set_aside_by_user:
             values["allow"] = (*settings.allow, name)

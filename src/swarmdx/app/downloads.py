@@ -8,11 +8,13 @@ from pathlib import Path
 
 from swarmdx.app.studies import RISKS_FILE, Study
 from swarmdx.findings import as_flags, shell_word
+from swarmdx.model.storage import load_model
+from swarmdx.report.wording import risk
 from swarmdx.settings.study_file import STUDY_FILE
 
 # Each archive holds the files under one folder of the results.
 ARCHIVES = {"figures.zip": "figures/", "tables.zip": "tables/", "results.zip": ""}
-RISKS_SHOWN = 100
+RISKS_SHOWN, COLUMNS_SHOWN = 100, 60
 
 
 def result_files(study: Study) -> dict[str, Path]:
@@ -38,14 +40,18 @@ def archive(study: Study, name: str) -> bytes:
     return buffer.getvalue()
 
 
-def first_risks(study: Study) -> list[list[str]]:
-    """The header and first rows of a prediction, with the risks and their notes moved to the front."""
+def first_risks(study: Study) -> list[dict[str, str]]:
+    """The first rows of a prediction: the input's first column, then the risks, then the rest."""
     with (study.results / RISKS_FILE).open(encoding="utf-8-sig", newline="") as stream:
-        rows = list(islice(csv.reader(stream), RISKS_SHOWN + 1))
-    added = rows[0].index("prediction")
-    while added and rows[0][added - 1].startswith("probability"):
-        added -= 1
-    return [row[added:] + row[:added] for row in rows]
+        rows = list(islice(csv.DictReader(stream), RISKS_SHOWN))
+    names = list(rows[0]) if rows else []
+    classes = load_model(study.model_file).classes
+    risks = ["probability"] if len(classes) == 2 else [f"probability_{name}" for name in classes]
+    order = list(dict.fromkeys([*names[:1], *risks, "prediction", "notes", *names]))[:COLUMNS_SHOWN]
+    return [
+        {name: risk(float(row[name])) if name in risks and row[name] else row[name] for name in order}
+        for row in rows
+    ]
 
 
 def command_of(study: Study) -> str:

@@ -1,7 +1,8 @@
 """Each study's table as the audit sees it. The file is read once, however often a role changes."""
 
+import os
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -10,48 +11,48 @@ from swarmdx.app.studies import Study
 from swarmdx.audit.inspection import Inspection, inspect_table
 from swarmdx.errors import InputError
 from swarmdx.findings import STOP, Finding
+from swarmdx.settings.columns import TableSettings
 from swarmdx.settings.reading import FileSettings
 from swarmdx.tables.sources import open_table
 from swarmdx.tables.table import Table
-
-# The options that name columns, and so mean nothing once their column has gone.
-_ONE_COLUMN = ("target", "group")
-_COLUMN_LISTS = ("drop", "keep", "allow", "categorical", "against", "subgroups")
+from swarmdx.validation.split_rule import OPERATOR, apply_rule
 
 _one_at_a_time = threading.Lock()  # a second request waits for the first one's result
 
 
 @dataclass(frozen=True)
-class Inspected:
-    """`inspection` is None when the file or the settings allow none, and `findings` then say why."""
+class Seen:
+    """What the screens show of a table."""
 
-    inspection: Inspection | None
+    inspection: Inspection | None  # None if the file cannot be read
     findings: tuple[Finding, ...]
+    ready: bool = False
+    refused: bool = False  # the settings do not fit the table, so it was inspected without them
 
     @property
     def problems(self) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity == STOP]
 
 
-def inspected(study: Study) -> Inspected:
+def look_at(study: Study) -> Seen:
+    if study.applies_model:
+        return Seen(None, (), ready=True)  # new patients are checked against the model, by the run
     with _one_at_a_time:
-        return _inspect(study.table, study.settings)
+        return _look(study.table, study.settings)
 
 
 def without_lost_columns(study: Study) -> dict[str, Any]:
-    """The settings to change so that none names a column that the table no longer has."""
-    settings = study.settings
-    try:
-        with _one_at_a_time:
-            table = _table(study.table, settings)
-    except InputError:
+    """After a change of file or layout, the settings to change so that none names a column that has gone."""
+    seen, settings = look_at(study), study.settings
+    if seen.inspection is None or not seen.refused:
         return {}
+    names = {column.name for column in seen.inspection.columns}
     values: dict[str, Any] = {}
-    for name in settings.options().keys() & {*_ONE_COLUMN, *_COLUMN_LISTS}:
+    for name, option in settings.options().items():
         value = getattr(settings, name)
-        if name in _COLUMN_LISTS:
-            values[name] = tuple(column for column in value if table.named(column) is not None)
-        elif value is not None and table.named(value) is None:
+        if option.metavar == "COLS":
+            values[name] = tuple(column for column in value if column in names)
+        elif option.metavar == "COL" and value not in names:
             values[name] = None
     return values
 
@@ -59,16 +60,26 @@ def without_lost_columns(study: Study) -> dict[str, Any]:
 def forget_tables() -> None:
     """Keep no deleted patient in memory."""
     _open.cache_clear()
-    _inspect.cache_clear()
+    _look.cache_clear()
 
 
-def _table(path: Path, settings: Any) -> Table:
-    """The outcome's name can tell the reader which sheet or line is meant, but seldom needs to."""
-    layout = settings.part(FileSettings)
-    table = _open(path, layout, None)
-    if settings.target is None or table.named(settings.target) is not None:
-        return table
-    return _open(path, layout, settings.target)
+@lru_cache(maxsize=8)
+def _look(path: Path, settings: Any) -> Seen:
+    layout = replace(settings.part(FileSettings), missing=())
+    try:
+        table = _open(path, layout, None)
+    except InputError as error:
+        return Seen(None, error.findings)
+    try:
+        # The outcome's name can tell the reader which sheet or line is meant, but seldom needs to.
+        if settings.target is not None and table.named(settings.target) is None:
+            table = _open(path, layout, settings.target)
+        inspection = inspect_table(
+            table, settings, against=settings.against, split_by=_split_column(table, settings.hold_out)
+        )
+    except InputError as error:
+        return Seen(inspect_table(table, layout.part(TableSettings)), error.findings, refused=True)
+    return Seen(inspection, inspection.findings, inspection.ready)
 
 
 @lru_cache(maxsize=2)
@@ -76,10 +87,7 @@ def _open(path: Path, layout: FileSettings, target: str | None) -> Table:
     return open_table(path, layout, target)
 
 
-@lru_cache(maxsize=8)
-def _inspect(path: Path, settings: Any) -> Inspected:
-    try:
-        inspection = inspect_table(_table(path, settings), settings, against=getattr(settings, "against", ()))
-    except InputError as error:
-        return Inspected(None, error.findings)
-    return Inspected(inspection, inspection.findings)
+def _split_column(table: Table, hold_out: object) -> str | None:
+    """The column that a rule for the validation cohort goes by, which is then no predictor."""
+    is_rule = isinstance(hold_out, str) and OPERATOR.search(hold_out) and not os.path.isfile(hold_out)  # noqa: PTH113
+    return apply_rule(table, str(hold_out))[0].column if is_rule else None

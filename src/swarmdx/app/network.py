@@ -1,6 +1,7 @@
 """Listening on a port, and telling this server's own names from anyone else's."""
 
 import socket
+from contextlib import suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from urllib.parse import urlsplit
 
@@ -46,7 +47,8 @@ def answer_requests(app: ASGIApp, listener: socket.socket) -> None:
         ws="none",
         timeout_graceful_shutdown=3,
     )
-    uvicorn.Server(config).run([listener])
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run([listener])
 
 
 def is_loopback(host: str) -> bool:

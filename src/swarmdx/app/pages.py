@@ -11,7 +11,7 @@ from swarmdx import __version__
 from swarmdx.app import columns, forms
 from swarmdx.findings import Finding
 from swarmdx.messages import _, current_language, ngettext
-from swarmdx.report.wording import significant, with_limits
+from swarmdx.report.wording import measured, with_limits
 from swarmdx.settings.declaration import SECTIONS
 from swarmdx.tables.limits import MAX_BYTES
 
@@ -70,7 +70,7 @@ _TEMPLATES.globals |= {
     "too_large": too_large,
     "time_left": time_left,
     "local_time": _local_time,
-    "significant": significant,
+    "measured": measured,
     "with_limits": with_limits,
     "LANGUAGE_NAMES": forms.LANGUAGE_NAMES,
     "SECTIONS": SECTIONS,

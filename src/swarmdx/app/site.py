@@ -1,11 +1,13 @@
 """The web application: who may enter, in which language, and what they are told when something fails."""
 
+import mimetypes
 import traceback
 from collections.abc import Awaitable, Callable
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
+from msgspec import ValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
@@ -31,6 +33,9 @@ _YEAR = 365 * 24 * 3600
 def create_site(studies: Studies, runner: Runner, token: Token) -> FastAPI:
     site = FastAPI(openapi_url=None)
     site.state.workspace = Workspace(studies, runner)
+    # Windows may register other types for these, and a browser would then refuse the files.
+    for ending, kind in {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}.items():
+        mimetypes.add_type(kind, ending)
     site.mount("/static", StaticFiles(packages=[("swarmdx.app", "static")]))
     for screens in (library, results, choosing):  # the last takes any step of a study
         site.include_router(screens.router)
@@ -83,7 +88,7 @@ def _explain(request: Request, error: Exception) -> Response:
     match error:
         case InputError():
             return refusal(request, 422, *error.findings)
-        case HTTPException(status_code=404 | 405) | RequestValidationError():
+        case HTTPException(status_code=404 | 405) | RequestValidationError() | ValidationError():
             return refusal(request, 404, _("There is no such page. If it was a study, it has been deleted."))
         case HTTPException():
             return refusal(request, error.status_code, error.detail)

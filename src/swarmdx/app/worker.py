@@ -32,7 +32,8 @@ def work(pipe: Connection) -> None:
     warnings.simplefilter("ignore", DataWarning)  # the results hold the same findings
     threading.Thread(target=_end_with_app, daemon=True).start()
     with suppress(EOFError, ConnectionError):
-        _warm_up(until=pipe.poll)
+        with suppress(Exception):  # a real study will meet the same fault, and report it
+            warm_up(until=pipe.poll)
         while True:
             pipe.send(attempt(pipe.recv(), lambda done, total: pipe.send(Progress(done, total))))
 
@@ -54,7 +55,7 @@ def run_study(study: Study, progress: Callable[[int, int], None]) -> Completion:
             return Completion()
         case "predict":
             predicted = predict.predict(study.model_file, table, settings, out / RISKS_FILE, overwrite=True)
-            return Completion(findings=tuple(predicted.findings))
+            return Completion(findings=tuple(each for each in predicted.findings if each.code != "written"))
 
 
 def attempt(study: Study, progress: Callable[[int, int], None]) -> Ended:
@@ -70,9 +71,9 @@ def attempt(study: Study, progress: Callable[[int, int], None]) -> Ended:
     return Ended()
 
 
-def _warm_up(until: Callable[[], bool]) -> None:
+def warm_up(until: Callable[[], bool]) -> None:
     """Run a tiny study, and give up as soon as a real one is waiting."""
-    from swarmdx.report.study_page import study_files
+    from swarmdx.report.study.pages import study_files
     from swarmdx.settings.commands import FitSettings
     from swarmdx.workflows.fit import demo_table, fit
 

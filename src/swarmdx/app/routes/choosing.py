@@ -1,15 +1,15 @@
 """The screens before a run: the table, its columns and the options."""
 
-from collections.abc import Mapping
 from typing import Any, Literal
 
+import msgspec
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from starlette.datastructures import QueryParams
 
 from swarmdx.app import forms
-from swarmdx.app.columns import Shown, column_page, role_values
-from swarmdx.app.inspections import Inspected, inspected, without_lost_columns
+from swarmdx.app.columns import ColumnFilter, column_page, role_values
+from swarmdx.app.inspections import look_at, without_lost_columns
 from swarmdx.app.pages import go_to, page
 from swarmdx.app.routes.given import TheForm, TheStudy, TheWorkspace, receive_file
 from swarmdx.app.studies import TABLE, Study
@@ -42,10 +42,10 @@ def change_study(
         values, errors = _changes(study, form)
         study = forms.with_values(study, values)
         if values.keys() & FileSettings.options().keys():
-            study = _tidied(study)
+            study = forms.with_values(study, without_lost_columns(study))
         if errors:
             return _screen(request, step, study, workspace, errors)
-        if "run" not in form or not _is_ready(study):
+        if "run" not in form or not look_at(study).ready:
             return _screen(request, step, study, workspace)
         if is_behind:
             return _screen(request, step, study, workspace, changed_elsewhere=True)
@@ -70,7 +70,7 @@ async def attach_file(
         await run_in_threadpool(attach)
     workspace.runner.forget_failure(study)
     if slot == TABLE:
-        await run_in_threadpool(_tidy, study, workspace)
+        await run_in_threadpool(_drop_lost_columns, study, workspace)
     return go_to(f"{study.url}/{step}")
 
 
@@ -78,7 +78,7 @@ def _changes(study: Study, form: QueryParams) -> tuple[dict[str, Any], forms.Err
     if "remedy" in form:
         return forms.read_remedy(study, form["remedy"]), {}
     if "role" in form:
-        inspection = inspected(study).inspection
+        inspection = look_at(study).inspection
         for column in inspection.columns if inspection else ():
             if form.get("column") == f"{column.number} {' '.join(column.name.split())}":
                 return role_values(column, form["role"], study.settings), {}
@@ -89,21 +89,9 @@ def _changes(study: Study, form: QueryParams) -> tuple[dict[str, Any], forms.Err
     return values, errors
 
 
-def _tidy(study: Study, workspace: Workspace) -> None:
+def _drop_lost_columns(study: Study, workspace: Workspace) -> None:
     with workspace.editing(study) as study:
-        _tidied(study)
-
-
-def _tidied(study: Study) -> Study:
-    return study if study.applies_model else forms.with_values(study, without_lost_columns(study))
-
-
-def _is_ready(study: Study) -> bool:
-    """New patients are checked against their model, which only the run does."""
-    if study.applies_model:
-        return True
-    inspection = inspected(study).inspection
-    return inspection is not None and inspection.ready
+        forms.with_values(study, without_lost_columns(study))
 
 
 def _screen(
@@ -116,17 +104,14 @@ def _screen(
 ) -> Response:
     if study.applies_model and step != "options":
         return go_to(f"{study.url}/options")
-    seen = Inspected(None, ()) if study.applies_model else inspected(study)
-    values: dict[str, Any] = {}
+    seen = look_at(study)
+    listed = None
     if step == "columns":
         if seen.inspection is None:
             return go_to(f"{study.url}/table")
-        search, shown, number = _column_filter(request.query_params)
-        values = {
-            "search": search,
-            "shown": shown,
-            "listed": column_page(seen.inspection, search, shown, number),
-        }
+        listed = column_page(
+            seen.inspection, msgspec.convert(dict(request.query_params), ColumnFilter, strict=False)
+        )
     return page(
         request,
         f"{step}.html",
@@ -138,17 +123,6 @@ def _screen(
         fields=forms.fields_of(study, errors or {}),
         seen=seen,
         inspection=seen.inspection,
-        ready=_is_ready(study),
         changed_elsewhere=changed_elsewhere,
-        **values,
-    )
-
-
-def _column_filter(query: Mapping[str, str]) -> tuple[str, Shown, int]:
-    shown: Any = query.get("shown")
-    number = query.get("page", "")
-    return (
-        query.get("search", ""),
-        shown if shown in ("used", "unused", "doubted") else "all",
-        int(number) if number.isdecimal() and len(number) < 9 else 1,
+        listed=listed,
     )

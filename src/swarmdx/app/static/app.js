@@ -4,11 +4,13 @@
 
 const REFRESH_MILLISECONDS = 500;
 const RETRY_MILLISECONDS = 2000;
+const LEAVING_MILLISECONDS = 10000;
 const TYPING_PAUSE_MILLISECONDS = 250;
 
 let requests = Promise.resolve();
 let refreshTimer;
 let typingTimer;
+let isToastLasting = false;
 
 const byId = (id) => document.getElementById(id);
 
@@ -47,28 +49,32 @@ async function load(address, options = {}) {
 async function show(status, address, html, wasChange) {
   const answer = new DOMParser().parseFromString(html, "text/html");
   const refusal = answer.getElementById("refusal");
-  if (status >= 400 && refusal) {
-    return toast(...refusal.childNodes);
-  }
+  if (refusal && !byId("refusal")) return toast([...refusal.childNodes], { lasting: wasChange });
   if (status < 400 && new URL(address).pathname !== location.pathname) {
     return leaveFor(address, wasChange);
   }
   if (status < 400) history.replaceState(null, "", address);
-  if (wasChange) byId("toast").hidden = true;
+  if (wasChange || !isToastLasting) byId("toast").hidden = true;
   const focused = document.activeElement;
   document.title = answer.title;
+  document.documentElement.lang = answer.documentElement.lang;
   patch(byId("screen"), answer.getElementById("screen"));
   if (!focused.isConnected) document.querySelector("[data-focus], h1").focus({ preventScroll: true });
   document.querySelector("[aria-invalid=true]")?.closest("details")?.setAttribute("open", "");
 }
 
-// Nothing more is sent from a page that is being left.
+// Nothing more is sent from a page that is being left, so a double click acts once.
 function leaveFor(address, keepInHistory) {
   keepInHistory ? location.assign(address) : location.replace(address);
-  return new Promise((resolve) => addEventListener("pageshow", resolve, { once: true }));
+  return new Promise((resolve) => {
+    addEventListener("pageshow", resolve, { once: true });
+    setTimeout(resolve, LEAVING_MILLISECONDS);
+  });
 }
 
-function toast(...nodes) {
+// A lasting message is about something that the user did, and outlives the page's own refreshes.
+function toast(nodes, { lasting }) {
+  isToastLasting = lasting;
   byId("toast-text").replaceChildren(...nodes);
   byId("toast").hidden = false;
 }
@@ -150,7 +156,9 @@ function submit(form, button) {
 }
 
 function upload(zone, file) {
-  if (file.size > Number(document.body.dataset.uploadLimit)) return toast(byId("too-large").content.cloneNode(true));
+  if (file.size > Number(document.body.dataset.uploadLimit)) {
+    return toast([byId("too-large").content.cloneNode(true)], { lasting: true });
+  }
   const address = new URL(zone.dataset.upload, location);
   address.searchParams.set("name", file.name);
   enqueue(async () => {
