@@ -103,7 +103,7 @@ def test_no_form_names_a_file_a_cluster_or_code(app, table, tmp_path):
 
 
 def test_only_a_studys_results_can_be_downloaded(app, finished):
-    for name in ("..%2Fstudy.json", "..%2F..%2Faddress", "figures"):
+    for name in ("..%2Fstudy.json", "..%2F..%2Faddress", "figures", "private-cohort.npz"):
         assert app.client.get(f"{finished}/download/{name}").status_code == 404
 
 

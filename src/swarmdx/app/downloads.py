@@ -11,6 +11,7 @@ from swarmdx.findings import as_flags, shell_word
 from swarmdx.model.storage import load_model
 from swarmdx.report.wording import risk
 from swarmdx.settings.study_file import STUDY_FILE
+from swarmdx.workflows.output import PRIVATE_COHORT
 
 # Each archive holds the files under one folder of the results.
 ARCHIVES = {"figures.zip": "figures/", "tables.zip": "tables/", "results.zip": ""}
@@ -18,8 +19,8 @@ RISKS_SHOWN, COLUMNS_SHOWN = 100, 60
 
 
 def result_files(study: Study) -> dict[str, Path]:
-    """The results by their path in the folder. Only these are ever served."""
-    paths = (path for path in sorted(study.results.rglob("*")) if path.is_file())
+    """The results by their path in the folder. Only these are served, and not the sample of training rows."""
+    paths = (path for path in sorted(study.results.rglob("*")) if path.is_file() and path.name != PRIVATE_COHORT)
     return {path.relative_to(study.results).as_posix(): path for path in paths}
 
 

@@ -19,6 +19,7 @@ from swarmdx.settings.commands import EvaluateSettings, FitSettings, PredictSett
 from swarmdx.settings.comparison import CompareSettings
 from swarmdx.settings.declaration import Settings
 from swarmdx.stats.estimates import Estimate
+from swarmdx.workflows.output import MODEL
 
 Command = Literal["fit", "compare", "evaluate", "predict"]
 SETTINGS: dict[Command, type[Settings]] = {
@@ -28,7 +29,7 @@ SETTINGS: dict[Command, type[Settings]] = {
     "predict": PredictSettings,
 }
 TABLE = "table"  # among a study's files. The others go by the name of their option
-MODEL_FILE, RISKS_FILE = "model.swarmdx", "risks.csv"
+RISKS_FILE = "risks.csv"
 
 _RECORD, _COMPLETION = "study.json", "finished.json"
 _ID = re.compile(r"[0-9a-f]{12}")
@@ -81,7 +82,7 @@ class Study:
     @property
     def model_file(self) -> Path:
         """The model that this study made, or else the one that it applies."""
-        return self.folder.with_name(self.record.parent or self.id) / self.results.name / MODEL_FILE
+        return self.folder.with_name(self.record.parent or self.id) / self.results.name / MODEL
 
     @property
     def applies_model(self) -> bool:
