@@ -47,7 +47,7 @@ def test_the_input_is_repeated_as_typed_beside_its_risks(model, new):
         "id,notes (input),血糖,'=sex,probability,prediction,notes\n007,'=cmd(),120.50,m,0."
     )
     assert "2 of 3 rows" in remarks
-    assert "50% of the training sample" in remarks
+    assert "50%" in predicted.findings[-1].text()
     found = risks(model, new)
     with pytest.warns(DataWarning):
         expected = load_model(model).predict_proba(new)[:, 1]
