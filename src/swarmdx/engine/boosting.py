@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmdx.engine.compiler import compiled, inlined
+from swarmdx.engine.shapes import check_shape
 from swarmdx.engine.simd import LANES, aligned, full_like, load, store, total
 from swarmdx.engine.trees import Nodes
 
@@ -52,8 +53,10 @@ class Booster:
         rate: float,
         seed: int,
     ) -> None:
-        if codes.shape[1] != len(y) or len(weights) != len(y) or codes.max() >= bins or not 0 < depth < 8:
-            raise ValueError("The codes, outcomes, weights, bins and depth do not suit each other.")
+        check_shape("codes", codes, None, len(y))
+        check_shape("weights", weights, len(y))
+        if codes.max() >= bins or not 0 < depth < 8:
+            raise ValueError("The codes must lie below `bins`, and the depth from 1 to 7.")
         self._codes, self._y = np.ascontiguousarray(codes), np.ascontiguousarray(y, dtype=np.intp)
         self._rows, self._weights = np.arange(len(y), dtype=np.uint32)[rows], weights
         self._depth, self._rate, self._rng = depth, rate, np.random.default_rng(seed)

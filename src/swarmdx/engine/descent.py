@@ -3,6 +3,7 @@
 import numpy as np
 
 from swarmdx.engine.compiler import compiled
+from swarmdx.engine.shapes import check_shape
 
 _MOST_SWEEPS = 500
 
@@ -11,8 +12,9 @@ def descend(
     hessian: np.ndarray, slopes: np.ndarray, limits: np.ndarray, start: np.ndarray, tolerance: float
 ) -> np.ndarray:
     """The weights that minimise the quadratic around `start`, plus sum(limits * |weights|)."""
-    if not hessian.shape == (len(start), len(slopes)) == (len(limits), len(start)):
-        raise ValueError(f"A Hessian of the shape {hessian.shape} does not suit {len(start)} weights.")
+    check_shape("hessian", hessian, len(start), len(start))
+    check_shape("slopes", slopes, len(start))
+    check_shape("limits", limits, len(start))
     weights = start.copy()
     _sweep(hessian, slopes.copy(), limits, weights, tolerance)
     return weights

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmdx.engine.compiler import compiled, inlined
+from swarmdx.engine.shapes import check_shape
 from swarmdx.engine.simd import lowest_bit
 from swarmdx.engine.trees import Nodes
 
@@ -53,8 +54,7 @@ def bin_edges(X: np.ndarray, bins: int = _BINS) -> np.ndarray:
 
 def bin_rows(X: np.ndarray, edges: np.ndarray) -> np.ndarray:
     """Codes (d, n): the number of each column's edges that lie below the value."""
-    if edges.shape != (X.shape[1], _BINS):
-        raise ValueError(f"X has {X.shape[1]} columns, but the edges have the shape {edges.shape}.")
+    check_shape("edges", edges, X.shape[1], _BINS)
     codes = np.empty(X.shape[::-1], np.uint8)
     _encode(np.array(X.T, dtype=np.float64, order="C"), edges, codes)
     return codes
@@ -82,10 +82,8 @@ def grow_forest(
     """
     n, classes = len(y), y.max() + 1
     patients = np.arange(n) if patients is None else np.unique(patients, return_inverse=True)[1]
-    if codes.shape[1] < n or len(patients) != n:
-        raise ValueError(
-            f"There are {n} outcomes for {codes.shape[1]} rows and {len(patients)} patient codes."
-        )
+    check_shape("codes", codes[:, :n], None, n)
+    check_shape("patients", patients, n)
     draws = max((patients.max() + 1) * min(most_drawn or n, n) // n, 1)
     gains, votes = np.zeros((trees, len(codes))), np.zeros((codes.shape[1], classes))
     at_once = min(max(_BUFFER_CELLS // (2 * n * (classes + 2)), 1), trees) if keep else trees

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmdx.engine.compiler import compiled
+from swarmdx.engine.shapes import check_shape
 
 
 class Nodes(NamedTuple):
@@ -26,8 +27,7 @@ def leaf_sums(
     X: np.ndarray,
 ) -> np.ndarray:
     """(rows, outputs): the summed values of the leaves that each row reaches."""
-    if X.ndim != 2 or X.shape[1] <= column.max():
-        raise ValueError(f"The trees read column {column.max()}, but X has the shape {X.shape}.")
+    check_shape("X", X[:, : column.max() + 1], None, column.max() + 1)
     sums = np.zeros((len(X), values.shape[1]))
     # Copies, so that one compiled version serves arrays of any origin.
     indices = (np.array(each, dtype=np.intp) for each in (roots, column, left))

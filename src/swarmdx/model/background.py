@@ -3,6 +3,7 @@
 import numpy as np
 
 from swarmdx.model.privacy import pooled
+from swarmdx.stats.sampling import some_rows
 from swarmdx.tables.schema import NUMBER, Schema
 
 _ROWS = 32
@@ -13,7 +14,7 @@ def synthetic_background(
     X: np.ndarray, schema: Schema, patients: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
     """Each column's quantiles and share of blanks, shuffled separately so that no row is a patient."""
-    sample = slice(None, None, len(X) // _MOST_ROWS + 1)
+    sample = some_rows(len(X), _MOST_ROWS)
     X = X[sample]
     is_number = np.array([column.kind == NUMBER for column in schema.columns])
     is_measured = is_number & ((X != 0) & (X != 1) & ~np.isnan(X)).any(axis=0)

@@ -10,6 +10,7 @@ from swarmdx.findings import STOP, Finding
 from swarmdx.messages import message
 from swarmdx.model.checks import check_indices, check_numbers
 from swarmdx.model.privacy import pooled_medians
+from swarmdx.stats.sampling import some_rows
 from swarmdx.tables.schema import NUMBER, Schema
 
 VALUE, IS_BLANK = -1, -2
@@ -50,10 +51,8 @@ def fit_encoder(
     X: np.ndarray, schema: Schema, *, flag_blanks: bool, patients: np.ndarray | None = None
 ) -> Encoder:
     """Learn from training rows. A column that is known for fewer than five patients gives no output."""
-    sample = np.arange(len(X))
-    if len(X) > _MOST_ROWS:
-        sample = np.sort(np.random.default_rng(0).choice(len(X), _MOST_ROWS, replace=False))
-        X = X[sample]
+    sample = some_rows(len(X), _MOST_ROWS)
+    X = X[sample]
     blank = np.isnan(X)
     medians = pooled_medians(X, sample if patients is None else patients[sample])
     flagged = flag_blanks & (blank.sum(axis=0) >= max(_FLAGGED_BLANKS, _FLAGGED_SHARE * len(X)))

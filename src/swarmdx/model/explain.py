@@ -14,7 +14,7 @@ from swarmdx.model.risk import RiskFunction
 
 MAX_EXACT_FEATURES = 9
 MAX_REGRESSION_FEATURES = 400
-COALITIONS = 384  # beyond the exact limit; a wide model gets more
+COALITIONS = 512  # beyond the exact limit; a wide model gets more
 CELLS_AT_ONCE = 4_000_000
 _WALK_STEPS = 8000
 
@@ -78,18 +78,19 @@ def _regression(features: int) -> Plan:
     """Shapley values are a weighted least-squares fit to the coalitions' risks (Lundberg and Lee 2017).
 
     Each coalition comes with its complement, which makes the fit exact where features interact only in pairs.
-    Every feature stands alone once; the other sizes are spread evenly.
+    A risk also bends with the size of the coalition, and a feature counts for more at some sizes. Over all
+    coalitions that leaves the fit unmoved, but in a sample it is most of the noise, so it gets terms too.
     """
-    rng, pairs = np.random.default_rng(0), max(COALITIONS // 2, 4 * features) - features
-    middle = np.minimum(np.linspace(2, features - 1, pairs, endpoint=False).astype(int), features - 2)
-    drawn = rng.permuted(np.arange(features) < middle[:, None], axis=1)
-    masks = np.vstack([np.eye(features, dtype=bool), drawn])
+    drawn = np.linspace(1, features, max(COALITIONS // 2, 4 * features), endpoint=False).astype(int)
+    masks = np.random.default_rng(0).permuted(np.arange(features) < drawn[:, None], axis=1)
     masks = np.vstack([masks, ~masks])
     sizes = masks.sum(axis=1)
     kernel = 1 / (sizes * (features - sizes) * np.bincount(sizes)[sizes])
-    design = masks - masks.mean(axis=1, keepdims=True)
-    # Adding a constant fixes the one direction that the design leaves open, and changes no other.
-    return masks, np.linalg.solve(design.T * kernel @ design + 1, design.T * kernel)
+    members, fullness = masks - masks.mean(axis=1, keepdims=True), 2 * sizes[:, None] / features - 1
+    mean_square = np.mean(np.square(2 * np.arange(1, features) / features - 1))
+    design = np.hstack([members, members * (fullness**2 - mean_square), fullness ** np.array([1, 3, 5])])
+    inverse = np.linalg.pinv(design.T * kernel @ design, 1e-11, hermitian=True)
+    return masks, inverse[:features] @ (design.T * kernel)
 
 
 def _walks(features: int) -> np.ndarray:

@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 
 from swarmdx.audit.new_cohort import read_patients
+from swarmdx.engine.shapes import check_shape
 from swarmdx.errors import DataWarning, InputError
 from swarmdx.files import write_atomic
 from swarmdx.findings import STOP, WARNING, Finding
@@ -127,10 +128,7 @@ class Model:
 
     def probabilities(self, X: np.ndarray) -> np.ndarray:
         """(rows, classes), from an array of the schema's columns: categories as codes, blanks as NaN."""
-        if X.ndim != 2 or X.shape[1] != len(self.schema.columns):
-            raise ValueError(
-                f"The model takes {len(self.schema.columns)} columns, but X has the shape {X.shape}."
-            )
+        check_shape("X", X, None, len(self.schema.columns))
         return self._at_prevalence(self.function.probabilities(X.astype(float, copy=False)))
 
     def decide(self, probabilities: np.ndarray) -> np.ndarray:

@@ -72,11 +72,11 @@ def pooled_medians(X: np.ndarray, patients: np.ndarray) -> np.ndarray:
 
 def outward_range(values: np.ndarray, patients: np.ndarray) -> tuple[float, float]:
     """Round limits that hold all the values. An extreme stays only if it is 0, or five patients share it."""
-    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    low, high = float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
     is_whole = not np.any(values % 1 > 0)
     limits = []
     for extreme, rounding in ((low, ROUND_FLOOR), (high, ROUND_CEILING)):
-        stays = extreme == 0 or len(np.unique(patients[values == extreme])) >= FEWEST_PATIENTS
+        stays = extreme == 0 or count_patients(patients[values == extreme]) >= FEWEST_PATIENTS
         limits.append(extreme if stays else _round_past(extreme, high - low, is_whole, rounding))
     return limits[0], limits[1]
 

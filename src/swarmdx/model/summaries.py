@@ -10,6 +10,8 @@ from swarmdx.stats.estimates import Estimate, defined
 from swarmdx.stats.metrics import defined_mean, ratio
 from swarmdx.tables.schema import NUMBER, Schema
 
+_BATCH_CELLS = 2_000_000
+
 
 class Moments(msgspec.Struct, frozen=True):
     """The mean and SD of a column's numbers, or of each label's indicator. None is from too few patients."""
@@ -41,18 +43,24 @@ class StudySummary(msgspec.Struct, frozen=True):
 
 def moments(X: np.ndarray, schema: Schema, patients: np.ndarray | None = None) -> tuple[Moments, ...]:
     """Each column's summary. Without `patients`, every row is one."""
-    found = []
-    for column, values in zip(schema.columns, X.T, strict=True):
-        present = ~np.isnan(values)
-        values = values[present]
-        if column.kind == NUMBER:
-            mean = np.array([defined_mean(values)])
-            sd = np.sqrt([defined_mean(np.square(values - mean))])
-        else:
-            mean = ratio(np.bincount(values.astype(np.intp), minlength=len(column.levels)), len(values))
-            sd = np.sqrt(mean * (1 - mean))
-        if (len(values) if patients is None else count_patients(patients[present])) < FEWEST_PATIENTS:
-            mean = sd = np.full(len(mean), np.nan)
-        missing = float(ratio(len(X) - len(values), max(len(X), 1)))
-        found.append(Moments(tuple(map(defined, mean)), tuple(map(defined, sd)), missing))
+    found, at_once = [], max(_BATCH_CELLS // max(len(X), 1), 1)
+    for first in range(0, X.shape[1], at_once):
+        batch = np.ascontiguousarray(X[:, first : first + at_once].T)
+        means = defined_mean(batch, axis=1)
+        deviations = np.sqrt(defined_mean(np.square(batch - means[:, None]), axis=1))
+        for column, values, mean, sd in zip(
+            schema.columns[first:], batch, means[:, None], deviations[:, None], strict=False
+        ):
+            present = ~np.isnan(values)
+            known = int(np.count_nonzero(present))
+            if column.kind != NUMBER:
+                mean = ratio(
+                    np.bincount(values[present].astype(np.intp), minlength=len(column.levels)), known
+                )
+                sd = np.sqrt(mean * (1 - mean))
+            if (known if patients is None else count_patients(patients[present])) < FEWEST_PATIENTS:
+                mean = sd = np.full(len(mean), np.nan)
+            found.append(
+                Moments(tuple(map(defined, mean)), tuple(map(defined, sd)), 1 - known / max(len(X), 1))
+            )
     return tuple(found)

@@ -6,11 +6,12 @@ import numpy as np
 from scipy.linalg import solve_triangular
 from scipy.optimize import minimize
 
+from swarmdx.stats.sampling import some_rows
 from swarmdx.stats.softmax import class_targets, information, losses_and_risks, prior_logits
 
 _TOLERANCE = 0.02  # on the gradient, in about standard errors of the coefficients
 _MOST_WHITENED = 400  # coefficients of one fit
-_CURVATURE_ROWS = 5000
+_CURVATURE_CELLS = 1_500_000
 _BATCH_CELLS = 60_000  # logits that stay in the processor's cache
 
 Transform = Callable[[np.ndarray], np.ndarray]
@@ -75,7 +76,7 @@ def _whitening(
     """Maps from the new coordinates to steps, and from slopes back. One fit's curvature serves all."""
     outputs, width = weights.shape
     rows = np.flatnonzero(marks)
-    sample = rows[:: len(rows) // _CURVATURE_ROWS + 1]
+    sample = rows[some_rows(len(rows), max(_CURVATURE_CELLS // weights.size, 2000))]
     seen, scale = columns[:, sample], len(rows) / len(sample)
     risks = losses_and_risks(weights @ seen, targets[:, sample])[1]
     # With several classes the intercepts can all move together at no cost, so they get a little curvature.

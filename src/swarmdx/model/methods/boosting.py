@@ -13,6 +13,7 @@ from swarmdx.model.privacy import pooled, row_weights
 from swarmdx.model.record import Step
 from swarmdx.model.risk import Member
 from swarmdx.model.training_set import TrainingSet
+from swarmdx.stats.sampling import some_rows
 
 RATE, MOST_TREES = 0.1, 200
 _FOLDS, _TREES_AT_ONCE = 3, 10
@@ -55,7 +56,7 @@ class Boosting(Method):
 
 def _private_edges(X: np.ndarray, patients: np.ndarray, bins: int) -> np.ndarray:
     """Edges for `bin_rows` that are no patient's values."""
-    sample = slice(None, None, len(X) // _EDGE_ROWS + 1)
+    sample = some_rows(len(X), _EDGE_ROWS)
     return bin_edges(np.nan_to_num(pooled(X[sample], patients[sample])), bins)
 
 
