@@ -79,7 +79,10 @@ def _read_numbers(cells: Cells, column: Column, decimal: str | None) -> NewColum
     values, rereads = scan.values(mark), _read_words(scan, column)
     flags = {text: Flag.COUNTED_MISSING for text, word in scan.blanks.items() if word not in MISSING}
     flags |= dict.fromkeys(rereads, Flag.NONE if _is_yes_no(column) else Flag.READ_AS_ZERO)
-    errors = {text: message("That is not a number.") for text in scan.strays if text not in rereads}
+    cause = message("That is not a number.")
+    if _is_yes_no(column):
+        cause = message("The model knows this column only as 0 and 1. Write the codes used in training.")
+    errors = {text: cause for text in scan.strays if text not in rereads}
     ambiguous = 0
     for text, number in _worth_a_look(cells, scan, values, column, mark).items():
         if number.censored:
