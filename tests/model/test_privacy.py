@@ -83,6 +83,7 @@ def test_a_rare_label_is_a_blank_but_a_rare_yes_stays(clinic, model_of):
     model = model_of(table, "logistic")
     levels = {column.name: set(column.levels) for column in model.schema.columns}
     assert levels["pain"] == {"none", "mild", "typical"} and levels["stroke"] == {"no", "yes"}
+    assert model.schema.columns[model.features.index("pain")].rare == 0.02
     assert "odd" not in json.dumps(model.schema.to_dict())
     np.testing.assert_array_equal(
         model.predict_proba(table[:4]), model.predict_proba(table[:4].assign(pain=None))

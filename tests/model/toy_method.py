@@ -16,8 +16,6 @@ from swarmdx.model.scaler import standard_scaler
 
 @dataclass(frozen=True, eq=False)
 class Centroids(Learner, kind="centroids"):
-    holds_rows = True  # the calculator's script does not know this kind
-
     means: np.ndarray  # (classes, inputs)
 
     def scores(self, X):

@@ -15,21 +15,24 @@ class CommonLabels:
     """For each column that has a rare label, the codes of its other labels."""
 
     codes: dict[int, np.ndarray]
+    rare_shares: dict[int, float]  # of its filled cells
 
     @classmethod
     def of(cls, X: np.ndarray, schema: Schema, patients: np.ndarray) -> Self:
         """Find them in training rows. A plain yes or no names nobody, and stays however rare."""
-        codes, limit = {}, patients.max() + 1
+        codes, shares, limit = {}, {}, patients.max() + 1
         for index, column in enumerate(schema.columns):
             if column.kind == CATEGORY:
                 present = ~np.isnan(X[:, index])
-                pairs = np.unique(X[present, index].astype(np.int64) * limit + patients[present])
+                labels = X[present, index].astype(np.int64)
+                pairs = np.unique(labels * limit + patients[present])
                 common = np.bincount(pairs // limit, minlength=len(column.levels)) >= FEWEST_PATIENTS
                 if len(common) == 2 and common.any():
                     common |= [key(label) in YES | NO for label in column.levels]
                 if not common.all():
                     codes[index] = np.flatnonzero(common)
-        return cls(codes)
+                    shares[index] = round(float(np.sum(~common[labels]) / max(len(labels), 1)), 2)
+        return cls(codes, shares)
 
     def recode(self, X: np.ndarray, columns: np.ndarray | None = None) -> np.ndarray:
         """These columns of X, with rare labels blank and the others numbered without gaps."""
@@ -48,6 +51,5 @@ class CommonLabels:
         if index not in self.codes:
             return column
         levels = tuple(column.levels[code] for code in self.codes[index])
-        return replace(
-            column, levels=levels, aliases=tuple(each for each in column.aliases if each[1] in levels)
-        )
+        aliases = tuple(alias for alias in column.aliases if alias[1] in levels)
+        return replace(column, levels=levels, aliases=aliases, rare=self.rare_shares[index])
