@@ -279,19 +279,3 @@ def walk(blocks: Sequence[Block], folded: bool = False) -> Iterator[tuple[Block,
         yield block, folded
         if isinstance(block, Details | Section):
             yield from walk(block.blocks, folded or isinstance(block, Details))
-
-
-def _accept_frames() -> None:  # TEMPORARY: until no page passes a DataFrame
-    typed = Table.__init__
-
-    def either(self, name, caption, columns, rows=None, data=None, *more, **rest):  # type: ignore[no-untyped-def]
-        if hasattr(columns, "iloc"):
-            data = data if rows is None else rows
-            data = None if data is None else data.to_dict("records")
-            columns, rows = list(columns.columns), columns.astype(str).to_numpy(object).tolist()
-        typed(self, name, caption, columns, rows, data, *more, **rest)
-
-    Table.__init__ = either  # type: ignore[method-assign,assignment]
-
-
-_accept_frames()

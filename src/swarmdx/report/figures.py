@@ -16,7 +16,7 @@ from rich.cells import cell_len
 from swarmdx.messages import printable
 from swarmdx.report.document import HALF_PAGE, Figure
 from swarmdx.report.overlay import INK, KeyEntry, key
-from swarmdx.report.wording import Interval, Text, _typed
+from swarmdx.report.wording import Interval, Text
 
 # A journal's widths of one column, one and a half, and two: 85, 120 and 170 mm, in inches.
 SINGLE, MEDIUM, PAGE_WIDTH = HALF_PAGE[0], 4.72, 6.7
@@ -86,7 +86,6 @@ def name_ticks(axis: Axis, names: Sequence[str]) -> None:
 
 def bounds(estimates: Sequence[Interval]) -> np.ndarray:
     """The values, the lower limits and the upper limits as three rows, with NaN for what is undefined."""
-    estimates = list(map(_typed, estimates))
     return np.array([(each.value, each.low, each.high) for each in estimates], float).reshape(-1, 3).T
 
 

@@ -99,7 +99,6 @@ def p_equals(p: float | None) -> str:
 
 def limits(estimate: Interval, style: Style = number) -> str:
     """An estimate's interval, as "low to high"."""
-    estimate = _typed(estimate)
     if estimate.low is None:
         return ABSENT
     return _("{low} to {high}", low=style(estimate.low), high=style(estimate.high))
@@ -107,7 +106,6 @@ def limits(estimate: Interval, style: Style = number) -> str:
 
 def with_limits(estimate: Interval, style: Style = number) -> str:
     """An estimate for a table, as "value (low to high)"."""
-    estimate = _typed(estimate)
     value = style(estimate.value)
     return value if estimate.low is None else f"{value} ({limits(estimate, style)})"
 
@@ -117,9 +115,3 @@ def with_interval(estimate: Interval, style: Style = number) -> str:
     if estimate.low is None:
         return style(estimate.value)
     return _("{value} (95% CI {limits})", value=style(estimate.value), limits=limits(estimate, style))
-
-
-def _typed(estimate):  # type: ignore[no-untyped-def]  # TEMPORARY: until no page passes a dict
-    from types import SimpleNamespace
-
-    return SimpleNamespace(**estimate) if isinstance(estimate, dict) else estimate
