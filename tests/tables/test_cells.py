@@ -1,3 +1,4 @@
+import io
 import shlex
 from decimal import Decimal
 
@@ -126,6 +127,7 @@ def test_options_override_each_decision(column):
     assert column(["1,234", "5"], decimal=".").tolist() == [1234, 5]
     assert column(["1", "2.0"], categorical="x").tolist() == ["1", "2"]
     np.testing.assert_array_equal(column(["1", "2", "-5.0", "lost"], missing="x=-5,lost"), [1, 2, nan, nan])
+    np.testing.assert_array_equal(column(["1", "999", "0"], missing="x=999,0"), [1, nan, nan])
     np.testing.assert_array_equal(column(["1", "50", "200"], ranges="x=2:100"), [nan, 50, nan])
 
 
@@ -141,6 +143,13 @@ def test_written_text_stays_text_in_a_spreadsheet():
     frame = pd.DataFrame({"=1+1": ["@SUM(A1)", "-2+3", "-", "-5.5", 'a,"b"'], "n": [-1.5, nan, 2, 3, 4]})
     assert csv_text(frame) == "'=1+1,n\n'@SUM(A1),-1.5\n'-2+3,\n-,2.0\n-5.5,3.0\n" + '"a,""b""",4.0\n'
     assert csv_text(pd.DataFrame({"年龄": [1]})) == "\ufeff年龄\n1\n"
+
+
+def test_many_written_numbers_read_back_exactly(rng):
+    frame = pd.DataFrame({"x": rng.normal(size=1201) ** 31, "n": np.arange(1201), "label": "a, b"})
+    frame.loc[500, "x"] = nan
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(csv_text(frame))), frame, rtol=1e-15, atol=0)
+    assert csv_text(frame[:0]) == "x,n,label\n"
 
 
 def test_a_written_table_reads_back_under_its_own_names(save):

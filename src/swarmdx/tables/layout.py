@@ -69,6 +69,8 @@ def _upright(grid: Grid, settings: FileSettings, expected: Collection[str], like
     found = [at for at, label in enumerate(labels) if label[:1].isalpha() and name_key(label) in wanted]
     if not found or len(found) != len(wanted) or not _is_sideways(grid, found, side):
         return grid
+    if any(wanted & set(map(name_key, row[side + 1 :])) for row in grid.first(10)):  # a legend under a table
+        return grid
     if like.transposed:
         return grid.transposed()
     raise patients_in_columns()

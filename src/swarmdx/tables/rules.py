@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from swarmdx.settings.reading import FileSettings, ReadingSettings
 from swarmdx.tables.limits import refusal
 from swarmdx.tables.numbers import parse_number
 from swarmdx.tables.table import Table
-from swarmdx.tables.words import key, split_lists
+from swarmdx.tables.words import key, split_lists, tidy
 
 Limits = tuple[float | None, float | None]
 Words = dict[int | None, list[str]]  # keys by the column's index; None stands for every column
@@ -58,15 +59,20 @@ def _words(table: Table, entries: tuple[str, ...], option: str) -> Words:
     """Read `[COLUMN=]VALUE` lists. A name or a value that the table has may hold commas and equals signs."""
     words: Words = defaultdict(list)
     whole = table.whole or table
-    keys: dict[int, set[str]] = {}
+
+    @cache
+    def cells_of(index: int | None) -> set[str]:
+        columns = whole.columns if index is None else [whole.columns[index]]
+        typed = (cells for cells in columns if cells.labels or isinstance(cells.content, str))
+        return {
+            tidy(text).lower()
+            for cells in typed
+            if re.search("[,，、=]", cells.joined)
+            for text in set(cells.texts())
+        }
 
     def holds(index: int | None, value: str) -> bool:
-        for at in range(len(whole.names)) if index is None else [index]:
-            if at not in keys:
-                keys[at] = set(map(key, set(whole.texts(at))))
-            if key(value) in keys[at]:
-                return True
-        return False
+        return tidy(value).lower() in cells_of(index)
 
     def parted(piece: str) -> tuple[int | None, str]:
         cuts = [

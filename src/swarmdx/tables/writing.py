@@ -3,14 +3,20 @@
 import csv
 import io
 import re
+from collections.abc import Iterator
+from itertools import chain
 from typing import Any
+
+import msgspec
+import numpy as np
 
 from swarmdx.tables.cells import Cells
 
 BYTE_ORDER_MARK = "\ufeff"
 
+_BATCH = re.compile(r"(?:[^\0]*+\0){1,500}+")  # rows at a time, as a string for each cell is bulky
 # A spreadsheet would run such a cell. Signed numbers and labels such as "-" or "+/-" are harmless.
-_FORMULA = re.compile(r"\0(?=\s*[-+=@]|[\t\r])(?![-+][\d.,]*(?:[eE][-+]?\d+)?%?\0|[-+/]+\0)")
+_FORMULA = re.compile(r"\0(?=\s*+[-+=@]|[\t\r])(?![-+][\d.,]*+(?:[eE][-+]?\d+)?%?\0|[-+/]+\0)")
 # Where lists are separated by semicolons, a spreadsheet starts a new cell at one.
 _INNER_FORMULA = re.compile(r"([;\t]\s*)(?=[=@]|[-+]\w+[(|])")
 
@@ -21,33 +27,40 @@ def csv_text(columns: Any) -> str:
     Text that a spreadsheet would run as a formula gets a leading apostrophe. Text beyond ASCII brings a byte
     order mark, without which Excel garbles it.
     """
-    header = _fields(_as_cells([str(name) for name, _ in columns.items()]))
-    rows = zip(*(_fields(_as_cells(column)) for _, column in columns.items()), strict=True)
-    text = "\n".join([",".join(header), *(line or '""' for line in map(",".join, rows)), ""])
+    parts = [",".join(chain.from_iterable(_fields([str(name) for name, _ in columns.items()])))]
+    for batch in zip(*(_fields(column) for _, column in columns.items()), strict=True):
+        parts.append("\n".join([line or '""' for line in map(",".join, zip(*batch, strict=True))]))
+    text = "\n".join([*parts, ""])
     return text if text.isascii() else BYTE_ORDER_MARK + text
 
 
-def _as_cells(column: Any) -> Cells:
-    if isinstance(column, Cells):
-        return column
+def _joined(column: Any) -> str:
+    """The cells as text that no spreadsheet would run, with NUL around each."""
+    dtype = getattr(column, "dtype", None)
+    if isinstance(dtype, np.dtype) and dtype.kind in "fiu" and len(column) and not np.isinf(column).any():
+        listed = msgspec.json.encode(column.tolist()).decode()  # ten times as fast as `str`
+        return "\0" + listed[1:-1].replace("null", "").replace(",", "\0") + "\0"
     if hasattr(column, "isna"):  # pandas has several kinds of blank
         column = column.astype(object).where(column.notna(), "")
-    values = column.tolist() if hasattr(column, "tolist") else column
-    return Cells.of(
-        ["" if value is None or value != value else str(value).replace("\0", "") for value in values]
-    )
-
-
-def _fields(cells: Cells) -> list[str]:
-    """Most columns of a large table hold only numbers, so each step first looks whether it has any work."""
-    joined = cells.joined
+    if not isinstance(column, Cells):
+        values = column.tolist() if hasattr(column, "tolist") else column
+        column = Cells.of(
+            ["" if each is None or each != each else str(each).replace("\0", "") for each in values]
+        )
+    joined = column.joined
     if any(sign in joined for sign in "=@+-\t\r"):
-        joined = _INNER_FORMULA.sub(r"\1'", _FORMULA.sub("\0'", joined))
-    texts = Cells(joined).texts()
-    if not any(mark in joined for mark in ',"\r\n'):
-        return texts
-    fields = {text: _quoted(text) for text in set(texts) if text}
-    return list(map(fields.get, texts, texts))
+        joined = _FORMULA.sub("\0'", joined)
+    return _INNER_FORMULA.sub(r"\1'", joined) if ";" in joined or "\t" in joined else joined
+
+
+def _fields(column: Any) -> Iterator[list[str]]:
+    """The cells ready to write, a few rows at a time."""
+    joined = _joined(column)
+    needs_quotes = any(mark in joined for mark in ',"\r\n')
+    for batch in _BATCH.finditer(joined, 1):
+        texts = batch[0][:-1].split("\0")
+        fields = {text: _quoted(text) for text in set(texts) if text} if needs_quotes else None
+        yield list(map(fields.get, texts, texts)) if fields else texts
 
 
 def _quoted(text: str) -> str:
