@@ -13,7 +13,7 @@ from sklearn.datasets import load_breast_cancer
 from swarmdx.errors import InputError
 from swarmdx.findings import STOP, Finding
 from swarmdx.messages import message
-from swarmdx.tables import read_table
+from swarmdx.tables.loading import read_table
 
 UCI = "https://archive.ics.uci.edu/ml/machine-learning-databases"
 # Each file's address and SHA-256. No hash has been published for the workbook, so its classes are counted.

@@ -102,9 +102,3 @@ def split_lists(entries: Iterable[str], is_known: Callable[[str], bool]) -> list
 def number_text(value: float) -> str:
     """The shortest text that reads back as `value`."""
     return "" if value != value else repr(value).removesuffix(".0")
-
-
-def __getattr__(name):  # TEMPORARY, until every caller has moved
-    if name in ("counted", "listing", "quoted", "printable"):
-        return getattr(__import__("swarmdx.tables._old.words", fromlist=[name]), name)
-    raise AttributeError(name)

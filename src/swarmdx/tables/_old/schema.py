@@ -1,1 +1,0 @@
-from swarmdx.tables.schema import *  # noqa
