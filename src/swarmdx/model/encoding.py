@@ -14,6 +14,7 @@ from swarmdx.stats.sampling import some_rows
 from swarmdx.tables.schema import NUMBER, Schema
 
 VALUE, IS_BLANK = -1, -2
+LARGEST = 1e100  # a wilder value counts as this, so that its square stays finite
 # A blank gets a column of its own when at least this many training rows, and this share of them, have it.
 _FLAGGED_BLANKS, _FLAGGED_SHARE = 5, 0.02
 _MOST_LEVELS = 50
@@ -33,7 +34,7 @@ class Encoder:
         blank = np.isnan(encoded)
         np.copyto(encoded, encoded == self.roles, where=self.roles != VALUE)
         np.copyto(encoded, self.fills, where=blank)
-        return encoded.clip(-1e100, 1e100, out=encoded)
+        return encoded.clip(-LARGEST, LARGEST, out=encoded)
 
     @property
     def features(self) -> np.ndarray:

@@ -13,7 +13,7 @@ from swarmdx.messages import message, plural
 from swarmdx.model.account import Preparation, training_record
 from swarmdx.model.background import synthetic_background
 from swarmdx.model.coverage import measure_coverage
-from swarmdx.model.encoding import Encoder, fit_encoder
+from swarmdx.model.encoding import LARGEST, Encoder, fit_encoder
 from swarmdx.model.fitted import Model
 from swarmdx.model.labels import CommonLabels
 from swarmdx.model.odds_ratios import estimate_odds_ratios
@@ -108,6 +108,7 @@ class Trainer:
     def model(self, trained: Trained) -> Model:
         """The model to save: what was trained, with all that it needs to meet new patients."""
         X, patients, name = trained.inputs(self.X), self._patients, trained.record.method
+        X.clip(-LARGEST, LARGEST, out=X)
         columns = (self._labels.column(self.schema, index) for index in trained.columns)
         shareable = (shareable_column(*each, patients) for each in zip(columns, X.T, strict=True))
         schema = Schema(tuple(shareable), self.schema.outcome, self.schema.reading)
