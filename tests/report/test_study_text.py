@@ -17,6 +17,7 @@ from swarmdx.report.study.verdicts import calibration_verdict, discrimination_ve
 from swarmdx.report.terminal import terminal_text
 from swarmdx.stats.estimates import Estimate
 from swarmdx.stats.verdicts import judge
+from swarmdx.validation.result.cohort import Characteristic, Summary
 
 QUICK = {"method": "logistic", "folds": 3, "repeats": 1, "jobs": 1}
 
@@ -209,3 +210,22 @@ def test_each_of_ten_classes_has_a_calibration_panel_and_a_column(ten_classes):
         for cell in table.rows[0].cells
     ]
     assert sum(heading.startswith("Adenocarcinoma") for heading in headings) == 10
+
+
+@pytest.mark.parametrize(
+    ("decimals", "quartiles", "shown"),
+    [
+        (0, (0.5, 1, 2), "1.0 (0.5 to 2.0)"),
+        (0, (44.75, 52, 59), "52 (45 to 59)"),
+        (0, (150_000, 220_000, 310_000), "220,000 (150,000 to 310,000)"),
+        (6, (0.0863712, 0.0958734, 0.1053), "0.0959 (0.0864 to 0.1053)"),
+        (6, (1.2e-7, 3.4e-7, 5.6e-7), "3.4e−07 (1.2e−07 to 5.6e−07)"),
+    ],
+)
+def test_a_median_has_the_digits_that_suit_its_measurement(two_cohorts, decimals, quartiles, shown):
+    result = two_cohorts[0].result
+    summary = Summary(measured=50, missing=0, quartiles=quartiles)
+    column = Characteristic("x", "number", (), decimals, summary, (summary, summary), None, None, None)
+    table_one = structs.replace(result.characteristics, columns=(column,))
+    paper = study_paper(structs.replace(result, characteristics=table_one))
+    assert str(table_named("characteristics", paper).rows[0][1]) == shown

@@ -112,6 +112,8 @@ def with_limits(estimate: Interval, style: Style = number) -> str:
 
 def with_interval(estimate: Interval, style: Style = number) -> str:
     """An estimate for a sentence, as "value (95% CI low to high)"."""
+    if estimate.value is None:
+        return _("undefined")
     if estimate.low is None:
         return style(estimate.value)
     return _("{value} (95% CI {limits})", value=style(estimate.value), limits=limits(estimate, style))

@@ -114,7 +114,7 @@ def _style(column: Characteristic) -> Style:
     if not 1e-3 <= size < 1e9:
         return measured
     between_integers = size < 10 and any(value % 1 for value in quartiles)
-    recorded, three_digits = max(column.decimals, between_integers), 2 - floor(log10(size))
+    recorded, three_digits = max(column.decimals, int(between_integers)), 2 - floor(log10(size))
     decimals = recorded if recorded <= min(3, three_digits + 1) else min(recorded, max(0, three_digits))
     return partial(_with_decimals, decimals=decimals)
 

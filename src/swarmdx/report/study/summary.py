@@ -9,7 +9,7 @@ from swarmdx.report.measures import MEASURES, measure_table, quantity
 from swarmdx.report.study.cautions import cautions, remarks
 from swarmdx.report.study.counts import cohort_line
 from swarmdx.report.study.verdicts import calibration_verdict, discrimination_verdict
-from swarmdx.report.study.view import View, evaluation_view, model_title, study_view
+from swarmdx.report.study.view import View, evaluation_view, model_phrase, model_title, study_view
 from swarmdx.report.wording import Text, limits, number, p_equals, percent, sentences, with_interval
 from swarmdx.stats.estimates import Estimate, Metrics
 from swarmdx.stats.verdicts import beats_chance
@@ -138,7 +138,7 @@ def _study_findings(result: FitResult, view: View) -> list[Text]:
     found: list[Text] = [
         view.about(cohort, _discrimination(cohort.result, view)),
         _decisions(cohort.result, view, result.training.required_sensitivity),
-        _against_logistic(cohort.result, result),
+        sentences(_against_logistic(cohort.result, result), _better_baselines(cohort.result)),
         *_against_scores(cohort.result, view),
     ]
     if result.hold_out:
@@ -237,6 +237,15 @@ def _against_logistic(cohort: Assessment, result: FitResult) -> str:
     )
     undersampled = result.procedure.undersample and message("Both learned from undersampled rows.")
     return sentences(verdict, alike or "", undersampled or "", advice if usable else "")
+
+
+def _better_baselines(result: Assessment) -> Text:
+    better = [
+        model_phrase(name)
+        for name, gaps in result.differences.items()
+        if name != "logistic" and gaps.auc.against(0) == "lower"
+    ]
+    return message("Its AUC is clearly lower than that of {models}.", models=better) if better else ""
 
 
 def _against_scores(result: Assessment, view: View) -> list[Message]:
