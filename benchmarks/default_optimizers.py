@@ -83,7 +83,8 @@ def report(title, default, optimizers, scores):
     print("| Optimiser | Mean AUC | AUC rank | p against the default | Fitness rank |\n|---|--:|--:|--:|--:|")
     for name, auc in zip(optimizers, scores[..., 0].mean(axis=0), strict=True):
         p = f"{against[name]:.3f}" if name in against else ""
-        print(".1f")
+        auc_rank, fitness_rank = by_auc.mean_ranks[name], by_fitness.mean_ranks[name]
+        print(f"| {name} | {auc:.4f} | {auc_rank:.1f} | {p} | {fitness_rank:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

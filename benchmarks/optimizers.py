@@ -43,7 +43,7 @@ def rivals():
         assert found.fun < 0.1
         ratios[name] = timed(partial(peer(epoch=500, pop_size=50).solve, sphere, seed=0))[0] / seconds
     detail = ", ".join(f"{name} {figure(ratio)}" for name, ratio in ratios.items())
-    yield Row("The five rival optimisers against mealpy, the slowest", min(ratios.values()), 25, detail)
+    yield Row("The five rival optimisers against mealpy, the slowest", min(ratios.values()), detail)
 
 
 def cec_comparison(runs=10, evaluations=15_000):
@@ -76,9 +76,7 @@ def cec_comparison(runs=10, evaluations=15_000):
         ours = timed(partial(run_python, *command))[0]
     theirs = runs * timed(one_run_of_each)[0]
     detail = f"{theirs:,.0f} s against {ours:.0f} s"
-    yield Row(
-        "A CEC 2022 comparison of five optimisers, against mealpy with opfunu", theirs / ours, 10, detail
-    )
+    yield Row("A CEC 2022 comparison of five optimisers, against mealpy with opfunu", theirs / ours, detail)
 
 
 def lshade_against_minionpy(evaluations=200_000, runs=30):

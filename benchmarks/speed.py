@@ -6,6 +6,7 @@ Usage: python benchmarks/speed.py [NAME ...]. Run it with nothing else running.
 import argparse
 
 import commands
+import optimizers
 import searches
 from threadpoolctl import threadpool_limits
 
@@ -18,6 +19,8 @@ BENCHMARKS = [
     searches.elimination,
     searches.decisions,
     searches.optimisers,
+    optimizers.rivals,
+    optimizers.cec_comparison,
     commands.fit,
     commands.first_run,
     commands.prediction,

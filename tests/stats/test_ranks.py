@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from swarmdx.stats.ranks import critical_difference, friedman, rank, rank_sum, wilcoxon
+from swarmdx.stats.ranks import critical_difference, fewest_problems, friedman, rank, rank_sum, wilcoxon
 
 
 def test_pairs_agree_with_scipy_and_statsmodels():
@@ -21,6 +21,14 @@ def test_ranks_worked_by_hand():
     assert rank([[1, 2, 2], [3, 1, 2]], "abc").mean_ranks == {"a": 2, "b": 1.75, "c": 2.25}
     assert friedman(np.ones((5, 3))) is None
     assert wilcoxon([1, 2], [1, 2]) == 1
+
+
+@pytest.mark.parametrize("competitors", [2, 7])
+def test_a_clean_sweep_counts_only_with_enough_problems(competitors):
+    needed = fewest_problems(competitors * (competitors - 1) // 2)
+    for problems in (needed - 1, needed):
+        costs = np.outer(np.arange(1, problems + 1), np.arange(competitors))
+        assert (rank(costs, "abcdefg"[:competitors]).pairs[0].p_holm < 0.05) == (problems == needed)
 
 
 def test_the_critical_difference_is_demsars():

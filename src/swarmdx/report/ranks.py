@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from swarmdx.messages import Message, message
 from swarmdx.report.document import Cell, Quantity, Table
 from swarmdx.report.wording import ABSENT, Text, p_equals, p_value, two_decimals
-from swarmdx.stats.ranks import ALPHA, Ranking
+from swarmdx.stats.ranks import ALPHA, Ranking, fewest_problems
 
 Names = Mapping[str, str]  # what to show for each competitor
 
@@ -45,7 +45,8 @@ def pair_table(name: str, caption: Text, ranking: Ranking, names: Names) -> Tabl
         for pair in ranking.pairs
     ]
     note = message(
-        "Wilcoxon's signed-rank test, with Holm's correction over all pairs. With fewer than six "
-        "differences, no p-value can fall below 0.05."
+        "Wilcoxon's signed-rank test, with Holm's correction over all pairs. No p-value can fall below 0.05 "
+        "with fewer than {count} differences.",
+        count=fewest_problems(len(ranking.pairs)),
     )
     return Table(name, caption, ["", *(names[each] for each in order)], rows, data, note=note)

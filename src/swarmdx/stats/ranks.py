@@ -96,6 +96,11 @@ def wilcoxon(first: ArrayLike, second: ArrayLike) -> float:
     return float(stats.wilcoxon(differences).pvalue) if len(differences) else 1.0
 
 
+def fewest_problems(pairs: int) -> int:
+    """The problems on which one competitor must always win for the corrected signed-rank test to show it."""
+    return math.floor(math.log2(2 * pairs / ALPHA)) + 1
+
+
 def rank_sum(first: ArrayLike, second: ArrayLike) -> RankSum:
     """The two-sided test, which is Mann and Whitney's."""
     ranks = stats.rankdata(np.concatenate((first, second)))  # so that infinite costs tie

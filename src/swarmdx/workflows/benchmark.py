@@ -1,9 +1,7 @@
 """`swarmdx benchmark`: optimisers on test functions at equal evaluations."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 from swarmdx.messages import language
 from swarmdx.report.benchmark.page import benchmark_page, benchmark_summary
@@ -14,7 +12,6 @@ from swarmdx.settings import BenchmarkSettings
 from swarmdx.settings.study_file import STUDY_FILE, study_toml
 from swarmdx.validation.benchmark import plan_benchmark, run_benchmark
 from swarmdx.validation.result.benchmark import BenchmarkResult
-from swarmdx.validation.result.serial import as_json
 from swarmdx.validation.tasks import Progress
 from swarmdx.workflows.output import Outputs, check_folder, start_folder
 
@@ -26,11 +23,6 @@ class Benchmark(Outputs):
     result: BenchmarkResult
     settings: BenchmarkSettings
     language: str | None = None
-
-    @cached_property
-    def results(self) -> dict[str, Any]:
-        with language(self.language):
-            return as_json(self.result)
 
     @property
     def summary(self) -> str:

@@ -23,7 +23,6 @@ from swarmdx.validation.contenders import contenders
 from swarmdx.validation.folds import make_cohort
 from swarmdx.validation.hold_out import set_aside
 from swarmdx.validation.result.comparison import ComparisonResult
-from swarmdx.validation.result.serial import as_json
 from swarmdx.validation.tasks import Progress
 from swarmdx.workflows.output import Outputs, check_folder, start_folder
 
@@ -44,8 +43,7 @@ class Comparison(Outputs):
     @cached_property
     def results(self) -> dict[str, Any]:
         """What results.json holds. A single table's keys stand at the top, and several under `tables`."""
-        with language(self.language):
-            results = as_json(self.result)
+        results = super().results
         if len(self.result.tables) == 1:
             (only,) = results.pop("tables").values()
             results |= only

@@ -9,12 +9,11 @@ from swarmdx.report.ranks import Names, friedman_verdict, leaders
 from swarmdx.report.study.cautions import remarks
 from swarmdx.report.study.counts import cohort_line
 from swarmdx.report.wording import Text, number, sentences, with_interval
-from swarmdx.stats.ranks import ALPHA
+from swarmdx.stats.ranks import ALPHA, fewest_problems
 from swarmdx.stats.verdicts import beats_chance
 from swarmdx.validation.result.comparison import ComparisonResult, TableComparison
 
 MOST_TABLES_SHOWN = 5
-FEWEST_TABLES = 6  # for Wilcoxon's test to reach the 5% level
 WINNERS_CURSE = message(
     "The best of several estimates tends to be a little high, so confirm the winner on another cohort."
 )
@@ -87,11 +86,15 @@ def across_verdicts(result: ComparisonResult, names: Names) -> list[Text]:
         for pair in ranking.pairs
         if pair.p_holm < ALPHA
     ]
-    few = message("With fewer than six tables, Wilcoxon's test cannot separate any two contenders.")
+    needed = fewest_problems(len(ranking.pairs))
+    few = message(
+        "Wilcoxon's test needs at least {count} tables to separate any two of so many contenders.",
+        count=needed,
+    )
     against_random = _against_random(next(iter(result.tables.values())), clear, names)
     found = (
         sentences(lead, friedman_verdict(ranking)),
-        sentences(against_random, few if count < FEWEST_TABLES else ""),
+        sentences(against_random, few if count < needed else ""),
     )
     return [*filter(None, found), WINNERS_CURSE]
 
