@@ -161,6 +161,13 @@ def test_codes_and_their_labels_are_the_same_patients(cohort, tmp_path):
             assert read_patients(source, schema).X[:, 1].tolist() == (expected - offset).tolist()
 
 
+def test_a_label_is_recognised_although_other_codes_have_none(tmp_path):
+    labels = {"pain": {0: "No pain"}}
+    pyreadstat.write_sav(pd.DataFrame({"pain": [0, 7]}), tmp_path / "a.sav", variable_value_labels=labels)
+    schema = Schema((Column("pain", "category", ("7", "No pain")),))
+    assert read_patients(tmp_path / "a.sav", schema).X[:, 0].tolist() == [1, 0]
+
+
 def test_words_for_zero_are_read_as_in_training(cohort):
     load = np.where(cohort.age < 50, "ND", (cohort.glucose * cohort.age**2).round())
     np.testing.assert_array_equal(

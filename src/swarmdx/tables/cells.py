@@ -23,6 +23,7 @@ class Cells:
     content: str | np.ndarray
     stores_fractions: bool = False  # some cell was stored as a number, so its 1.234 is never 1234
     labels: Mapping[float, str] = field(default_factory=dict)  # SPSS's or Stata's, for every code
+    some_labels: Mapping[str, str] = field(default_factory=dict)  # by code, if others have none
     missing: tuple[str, ...] = ()  # codes that the file declares to mean "not measured"
     uncalculated: bool = False  # formulas whose results the workbook lacks
 

@@ -61,6 +61,9 @@ def _read_labels(cells: Cells, column: Column) -> NewColumn:
     behind = {label: matcher.code(f"{code:g}") for code, label in cells.labels.items()}
     is_coded = all(level.isdecimal() for level in column.levels)
     codes = {text: behind[text] if is_coded and text in behind else matcher.code(text) for text in distinct}
+    codes |= {
+        text: matcher.code(label) for text, label in cells.some_labels.items() if codes.get(text, 0) is None
+    }
     blank = {*MISSING, *UNANSWERED, *column.missing}
     codes |= {text: None for text in distinct if key(text) in column.missing}
     flags = {
@@ -89,7 +92,7 @@ def _read_numbers(cells: Cells, column: Column, decimal: str | None) -> NewColum
             flags[text] = Flag.CENSORED
         if number.unit == "%" and not column.unit and column.high is not None:
             # A model that was trained on fractions knows 45% as 0.45.
-            is_fractions = max(column.high, -(column.low or 0)) <= 1 or number.value > 10 * column.high
+            is_fractions = max(column.high, -(column.low or 0)) <= 1 or number.value > 3 * column.high
             rereads[text] = number.value / 100 if is_fractions else number.value
         elif error := _fault(number, column):
             errors[text] = error

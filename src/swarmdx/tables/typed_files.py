@@ -96,14 +96,15 @@ def _labelled(cells: Cells, labels: dict[Any, str], missing: list[dict[str, Any]
         return Cells.of("" if text in absent else labels.get(text, text) for text in texts)
     codes = set(np.unique(values[~np.isnan(values)]).tolist())
     absent = {code for code in codes if any(span["lo"] <= code <= span["hi"] for span in missing)}
-    if not codes - absent <= labels.keys():
+    is_complete = codes - absent <= labels.keys()
+    if not is_complete:
         absent |= {
             code for code, label in labels.items() if is_no_number(word := key(label)) and word not in NONE
         }
-        labels = {}
     return Cells(
         np.where(np.isin(values, list(absent)), np.nan, values),
-        stores_fractions=not labels,
-        labels={float(code): label for code, label in labels.items()},
+        stores_fractions=not is_complete,
+        labels={float(code): label for code, label in labels.items() if is_complete},
+        some_labels={number_text(float(code)): label for code, label in labels.items() if not is_complete},
         missing=tuple(map(number_text, sorted(absent))),
     )
