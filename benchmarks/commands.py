@@ -25,7 +25,8 @@ FOLDER = Path(_SCRATCH.name)
 def versions():
     """The environment that runs each version, by the name of its folder for results."""
     archive = subprocess.run(["git", "archive", RELEASE, "src"], cwd=ROOT, capture_output=True, check=True)
-    tarfile.open(fileobj=io.BytesIO(archive.stdout)).extractall(FOLDER / "release", filter="data")
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(FOLDER / "release", filter="data")
     found = {"old": os.environ | {"PYTHONPATH": str(FOLDER / "release/src")}, "new": dict(os.environ)}
     for name, environment in found.items():  # compiles, and leaves a model
         swarmdx("demo", "--out", FOLDER / name / "demo", env=environment)

@@ -1,6 +1,6 @@
 """`python -m swarmdx`."""
 
-from swarmdx.cli.main import main
+from swarmdx.cli.main import run
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(run())

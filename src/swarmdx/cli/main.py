@@ -1,6 +1,7 @@
 """The entry point: one command, and its exit status."""
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -17,6 +18,15 @@ from swarmdx.settings import OutputSettings, Settings
 from swarmdx.settings.study_file import gather
 
 
+def run() -> int:
+    """`main` as a process of its own."""
+    # A command makes millions of lasting objects as it imports, and few cycles, so collecting is mostly waste.
+    gc.set_threshold(200_000)
+    status = main()
+    gc.freeze()  # spares a last collection at exit
+    return status
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Return 0 when done, 2 for bad input or a file that cannot be written, and 130 when interrupted."""
     words = list(sys.argv[1:] if arguments is None else arguments)
@@ -24,7 +34,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     with language(_language_asked(words)):
         try:
-            _run(words)
+            _dispatch(words)
             sys.stdout.flush()
         except InputError as error:
             return _fail([finding.text() for finding in error.findings], 2)
@@ -48,7 +58,7 @@ def _language_asked(words: list[str]) -> str | None:
     return parser.parse_known_args(words)[0].language
 
 
-def _run(words: list[str]) -> None:
+def _dispatch(words: list[str]) -> None:
     parser = build_parser(words)
     flags = vars(parser.parse_args(words))
     name = flags.pop("command", None)

@@ -13,6 +13,7 @@ from swarmdx.engine.simd import (
     aligned,
     full_like,
     lane_bits,
+    largest,
     load,
     lowest_bit,
     magnitude,
@@ -165,22 +166,30 @@ def _pose(
 ) -> tuple[bool, bool]:
     """Set the signs, bounds and starting coefficients. Return whether each class has a training row."""
     y, low, high, coefficients, f, watch_bar = problem
-    linear = quadratic = full_like(f, 0.0)
-    firsts = seconds = 0
+    linear = quadratic = widest = used = bounded = full_like(f, 0.0)
+    one, firsts, seconds = full_like(f, 1.0), 0, 0
     for start in range(0, len(f), LANES):
         bound = load(signs, start) * load(weights, start) * C
-        b = load(shares, start) * magnitude(bound)
+        share = magnitude(load(shares, start))
+        b = share * bound
         store(y, start, where(magnitude(bound) > 0.0, load(signs, start), 0.0))
         store(low, start, min(bound, 0.0))
         store(high, start, max(bound, 0.0))
         store(coefficients, start, b)
         store(watch_bar, start, full_like(f, FAR))
         linear, quadratic = linear + magnitude(b), quadratic + load(f, start) * b
+        widest, used, bounded = (
+            max(widest, share),
+            used + where(share > 0.0, one, 0.0),
+            bounded + where(share < 1.0, 0.0, one),
+        )
         firsts, seconds = firsts | lane_bits(bound < 0.0), seconds | lane_bits(bound > 0.0)
-    # A start that overshoots badly is scaled back to its best multiple.
-    if 2 * total(linear) < total(quadratic):
-        scale = total(linear) / total(quadratic)
+    # Move to the start's best multiple. Scaling down frees every bounded row, so the more there are, the more
+    # it must gain.
+    scale = min(total(linear) / total(quadratic), 1 / largest(widest)) if total(quadratic) > 0 else 1.0
+    if scale > 1.001 or scale < 1 - total(bounded) / (2 * total(used) + 1):
         for start in range(0, len(f), LANES):
-            store(coefficients, start, load(coefficients, start) * scale)
+            scaled = load(coefficients, start) * scale
+            store(coefficients, start, min(max(scaled, load(low, start)), load(high, start)))
             store(f, start, load(f, start) * scale)
     return firsts != 0, seconds != 0

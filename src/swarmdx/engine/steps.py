@@ -31,8 +31,8 @@ FAR = 1e18
 # From 1 up, rows that LIBSVM's tolerance would get right begin to end on the wrong side.
 _SETTLED, _WIDEST_SETTLED = 0.75, 0.5
 _FLAT = 1e-12
-# Stepping a little past each pair's optimum damps zigzags, and saves about an eighth of the steps.
-_OVERSHOOT = 1.25
+# Stepping past a pair's optimum damps zigzags among alike rows. It goes this much further for equal ones.
+_OVERSHOOT = 0.5
 _STEPS_BETWEEN_CHECKS = 6
 
 
@@ -135,7 +135,9 @@ def take_steps(
 
         low_i, high_i, low_j, high_j = low[members[i]], high[members[i]], low[members[j]], high[members[j]]
         room_i, room_j = high_i - coefficients[i], coefficients[j] - low_j
-        change = min(_OVERSHOOT / 2 * (top - floor) / (_FLAT - rows[np.uint32(slot_i), j]), room_i, room_j)
+        entry = rows[np.uint32(slot_i), j]
+        overshoot = _OVERSHOOT * (1 + entry if kernel.gamma else 0.5)
+        change = min((1 + overshoot) / 2 * (top - floor) / (_FLAT - entry), room_i, room_j)
         # Land exactly on a bound: a row that rounding leaves just free would fix the intercept.
         full_i = room_i - change <= _FLAT * (high_i - low_i)
         full_j = room_j - change <= _FLAT * (high_j - low_j)
