@@ -20,7 +20,7 @@ from swarmdx.settings.study_file import gather
 
 def run() -> int:
     """`main` as a process of its own."""
-    # A command makes millions of lasting objects as it imports, and few cycles, so collecting is mostly waste.
+    # Imports make a great many lasting objects and few cycles, so collecting often is a waste.
     gc.set_threshold(200_000)
     status = main()
     gc.freeze()  # spares a last collection at exit
