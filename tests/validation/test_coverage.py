@@ -1,35 +1,121 @@
-"""Whether the 95% interval holds the final model's true AUC, with the real pipeline."""
+"""Whether 95% intervals hold the final model's true figures, with the default method.
+
+The truth is measured on new patients. `pytest -m slow -s` prints the table that docs/validation.md shows.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import roc_auc_score
+from joblib import Parallel, delayed
+from scipy.special import ndtri
 
 from swarmdx import study
+from swarmdx.audit.dataset import load_dataset
+from swarmdx.settings import FitSettings
+from swarmdx.stats.metrics import auc
+from swarmdx.stats.performance import performance
+from swarmdx.stats.verdicts import beats_chance
+from swarmdx.validation.fold_task import Task, run_task
+from swarmdx.validation.folds import make_cohort
+from swarmdx.validation.nested import Candidate, cross_validate
 
-PATIENTS, COLUMNS, POPULATION = 120, 9, 20_000
-SEPARATIONS = (0, 0.75, 1.5, 2.5)  # the best possible AUCs are 0.50, 0.70, 0.86 and 0.96
-STUDIES = 100  # at each separation
+pytestmark = pytest.mark.slow
 
-
-def draw(n, separation, rng):
-    y = rng.permutation(n) < 0.4 * n
-    X = rng.normal(size=(n, COLUMNS))
-    X[:, :3] += separation / np.sqrt(3) * y[:, None]
-    return pd.DataFrame(X).add_prefix("x").assign(ill=y.astype(int))
-
-
-def covers(separation, seed):
-    rng = np.random.default_rng([seed, round(100 * separation)])
-    found = study(draw(PATIENTS, separation, rng), "ill", seed=seed)
-    population = draw(POPULATION, separation, rng)
-    risks = found.model.probabilities(population[list(found.model.features)].to_numpy())[:, 1]
-    auc = found.metrics["auc"]
-    return auc["low"] is not None and auc["low"] <= roc_auc_score(population["ill"], risks) <= auc["high"]
+STUDIES, POPULATION = 100, 4000
+MEASURES = ["auc", "sensitivity", "specificity"]
 
 
-@pytest.mark.slow
-def test_intervals_cover_the_true_auc():
-    coverage = {each: np.mean([covers(each, seed) for seed in range(STUDIES)]).item() for each in SEPARATIONS}
-    print(f"Coverage in {STUDIES} studies at each separation: {coverage}")
-    assert np.mean(list(coverage.values())) >= 0.9
+@dataclass(frozen=True)
+class Scenario:
+    patients: int = 120
+    cases: int = 48
+    columns: int = 9
+    signals: int = 3
+    best_auc: float = 0.85
+    visits: int = 1  # on average
+    skewed: bool = False
+    repeats: int = 1
+
+
+SCENARIOS = {
+    "noise": Scenario(best_auc=0.5),
+    "weak signal": Scenario(best_auc=0.7),
+    "one repeat": Scenario(),
+    "three repeats": Scenario(repeats=3),
+    "AUC of 0.99": Scenario(best_auc=0.993),
+    "20 cases": Scenario(patients=200, cases=20),
+    "wide": Scenario(patients=80, cases=40, columns=200, signals=6, best_auc=0.95),
+    "several rows a patient": Scenario(patients=80, cases=32, visits=3),
+    "skewed columns": Scenario(skewed=True),
+}
+
+
+def draw(scenario, patients, cases, rng):
+    patient = np.repeat(np.arange(patients), rng.integers(1, 2 * scenario.visits, patients))
+    ill = (rng.permutation(patients) < cases)[patient]
+    X = rng.normal(size=(patients, scenario.columns))[patient]
+    if scenario.visits > 1:
+        X = np.sqrt(0.7) * X + np.sqrt(0.3) * rng.normal(size=X.shape)
+    X[:, : scenario.signals] += np.sqrt(2 / scenario.signals) * ndtri(scenario.best_auc) * ill[:, None]
+    table = pd.DataFrame(np.exp(X) if scenario.skewed else X).add_prefix("x")
+    return table.assign(patient=patient, ill=ill.astype(int))
+
+
+def simulate(scenario, seed):
+    """The steps of `fit` that make the intervals, without the baselines and the report."""
+    rng = np.random.default_rng([seed, list(SCENARIOS.values()).index(scenario)])
+    table = draw(scenario, scenario.patients, scenario.cases, rng)
+    settings = FitSettings(target="ill", group="patient", repeats=scenario.repeats, seed=seed, jobs=1)
+    cohort = make_cohort(load_dataset(table, settings, refuse_leaks=False), settings)
+    metrics = performance(
+        cross_validate(cohort, {"model": Candidate(settings)}, settings)["model"].predictions
+    )
+    model = run_task(cohort, Task(settings)).model
+
+    population = draw(scenario, POPULATION, POPULATION // 2, rng)
+    ill = population["ill"].to_numpy() == 1
+    risks = model.probabilities(population[list(model.features)].to_numpy())
+    called = model.decide(risks) == 1
+    truths = auc(ill, risks[:, 1]), called[ill].mean(), 1 - called[~ill].mean()
+    covered = {
+        name: metrics[name].against(truth) == "unclear" for name, truth in zip(MEASURES, truths, strict=True)
+    }
+    return covered | {"beats chance": beats_chance(metrics.auc), "true AUC": truths[0]}
+
+
+@pytest.fixture(scope="module")
+def coverage():
+    with Parallel(-1) as parallel:
+        found = {
+            name: pd.DataFrame(parallel(delayed(simulate)(scenario, seed) for seed in range(STUDIES))).mean()
+            for name, scenario in SCENARIOS.items()
+        }
+    table = pd.DataFrame(found).T
+    print(f"\nShares of {STUDIES} studies:\n{table.round(3)}\nOverall:\n{table.mean().round(3)}")
+    return table
+
+
+def test_intervals_cover_the_true_auc(coverage):
+    assert coverage["auc"].min() >= 0.92
+    assert 0.94 <= coverage["auc"].mean() <= 0.97
+
+
+def test_intervals_cover_the_true_sensitivity_and_specificity(coverage):
+    assert (coverage[MEASURES[1:]].min() >= 0.88).all()
+    assert (coverage[MEASURES[1:]].mean() >= 0.93).all()
+
+
+def test_noise_rarely_beats_chance(coverage):
+    assert coverage["beats chance"]["noise"] <= 0.05
+
+
+def test_the_seed_hardly_changes_the_width():
+    table = draw(SCENARIOS["weak signal"], 120, 48, np.random.default_rng(0))
+    aucs = [
+        study(table, "ill", group="patient", repeats=1, seed=seed).result.metrics.auc for seed in range(10)
+    ]
+    widths = [each.high - each.low for each in aucs]
+    print(f"\nWidest over narrowest in ten seeds: {max(widths) / min(widths):.2f}")
+    assert max(widths) < 1.4 * min(widths)

@@ -42,7 +42,7 @@ def test_table_one(found, table):
     rare = columns["rare"]
     assert (rare.levels, rare.overall.counts, rare.test) == (("no", "yes"), (237, 3), "fisher")
     assert list(map(str, columns["site"].levels)) == ["A", "B", "C", "Other"]
-    assert "Smith" not in str(found.results)
+    assert "Smith" not in str((found.result.characteristics, found.result.explanation))
 
 
 def test_the_curves_and_the_confusion_matrix_agree_with_the_predictions(found):

@@ -130,8 +130,9 @@ def test_a_split_that_cannot_be_made_is_refused_before_any_fitting(spec, told, c
 def test_patients_in_both_tables_are_left_out_of_the_validation(clinic, quick_study, tmp_path):
     table, second = clinic(), clinic(100, seed=1, first_id=5000)
     second.loc[:9, "patient_id"] = table["patient_id"][:10]  # later visits
-    copies = table[10:30].assign(patient_id=[f"X{number}" for number in range(20)]).round(2)
-    pd.concat([second, copies]).to_csv(tmp_path / "second.csv", index=False, sep=";")
+    copies = table[10:30].assign(patient_id=[f"X{number}" for number in range(20)])
+    rounded = pd.concat([second, copies]).round({"marker": 2, "age": 0})
+    rounded.to_csv(tmp_path / "second.csv", index=False, sep=";")
     result = quick_study(table, hold_out=tmp_path / "second.csv").result.hold_out
     assert "hold-out-shared" in codes(result)
     assert (result.split.spec, result.flow.rows) == ("second.csv", 120)

@@ -37,14 +37,13 @@ def share_estimates(predictions: Predictions, codes: Sequence[int]) -> dict[str,
         shares["jaccard"] = Share(shares["jaccard"].value, shares["jaccard"].size / 2)
     factor, noise = measure_factor(predictions), threshold_noise(predictions)
     found = {name: share.estimate(factor) for name, share in shares.items()}
-    # A threshold that is too high gives the specificity what it costs the sensitivity, sparing their sum.
-    balanced = sum_interval(found["sensitivity"], found["specificity"])
+    found["youden"] = _youden(found["sensitivity"], found["specificity"], averaged=len(codes) > 1)
+    # The threshold's luck gives the specificity what it costs the sensitivity, so it spares Youden's index.
     for name in ("sensitivity", "specificity"):
         found[name] = shares[name].estimate(factor, noise[name])
     cases = np.mean(predictions.y == codes[0])
     net_noise = (cases * noise["sensitivity"] ** 0.5 - (1 - cases) * noise["specificity"] ** 0.5) ** 2
     found["accuracy"] = shares["accuracy"].estimate(factor, net_noise)
-    found["youden"] = estimate(*(_numbers(balanced) - 1))
     found["f1"] = _f1(found.pop("jaccard"), [shares["jaccard"].value for shares in each])
     return found
 
@@ -95,6 +94,13 @@ def _class_shares(predictions: Predictions, code: int) -> dict[str, Share]:
 def _mean(shares: Sequence[Share]) -> Share:
     values, sizes = np.array(shares).T
     return Share(float(values.mean()), float(len(shares) ** 2 / ratio(1, sizes).sum()))
+
+
+def _youden(sensitivity: Estimate, specificity: Estimate, *, averaged: bool) -> Estimate:
+    """Averaged over classes, the two count the same mistakes, so their limits simply add."""
+    if averaged:
+        return estimate(*(_numbers(sensitivity) + _numbers(specificity) - 1))
+    return estimate(*(_numbers(sum_interval(sensitivity, specificity)) - 1))
 
 
 def _f1(jaccard: Estimate, by_class: Sequence[float]) -> Estimate:

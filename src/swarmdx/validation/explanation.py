@@ -49,8 +49,8 @@ def explain_model(
     shapley = dict(zip(codes, _shapley_values(model, some), strict=True))
     influence = {code: np.abs(values).mean(axis=0) for code, values in shapley.items()}
     columns = model.schema.columns
-    leading = _leading(np.sum(list(influence.values()), axis=0), EFFECTS_SHOWN)
-    effects = (_effect(model, X, some, at) for at in leading)
+    leading = _leading(np.sum(list(influence.values()), axis=0), SHAPLEY_SHOWN)
+    effects = (_effect(model, X, some, at) for at in leading[:EFFECTS_SHOWN])
     code = 1 if len(codes) == 1 else int(np.bincount(cohort.y[rows]).argmax())
     members = inputs(cohort.X[rows[cohort.y[rows] == code][:TYPICAL_PATIENTS]])
     return Explanation(
@@ -62,7 +62,7 @@ def explain_model(
                     float(influence[code][at]),
                     _bins(columns[at], some[:, at], values[:, at]),
                 )
-                for at in _leading(influence[code], SHAPLEY_SHOWN)
+                for at in leading
             )
             for code, values in shapley.items()
         },
@@ -93,9 +93,13 @@ def _effect(model: Model, X: np.ndarray, some: np.ndarray, at: int) -> Effect | 
     if levels := _levels(column):
         counts = np.bincount(known.astype(np.intp), minlength=len(levels))
         values = np.sort(_leading(counts, MOST_LEVELS))
+        if len(levels) > 2:  # a rare label could be a name
+            values = values[counts[values] >= FEWEST_PATIENTS]
         levels = tuple(levels[code] for code in values)
     else:
         values = _grid(np.sort(known))
+    if len(values) < 2:
+        return None
     changed = np.tile(some, (len(values), 1, 1))
     changed[:, :, at] = values[:, None]
     risks = (

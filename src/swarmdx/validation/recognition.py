@@ -17,6 +17,7 @@ import numpy as np
 from swarmdx.model.fitted import Model
 from swarmdx.stats.metrics import defined_mean
 from swarmdx.tables.schema import NUMBER, Schema
+from swarmdx.validation.characteristics import MOST_DECIMALS, decimals_of
 
 MOST_TRAINING_ROWS, MOST_COLUMNS = 10_000, 16
 CONTROL_ROWS = 1000
@@ -68,11 +69,16 @@ class TrainingSample:
         The share is 0 if chance explains the matches: chance is how often one training patient would be
         taken for a copy of another.
         """
-        centres = np.nan_to_num(defined_mean(self.X))
-        spreads = np.nan_to_num(np.sqrt(defined_mean(np.square(self.X - centres)))) + 1e-300
+        new = X[:, [names.index(name) for name in self.names]]
+        old = self.X.copy()
+        for before, now in zip(old.T, new.T, strict=True):
+            if (places := decimals_of(now[~np.isnan(now)])) < MOST_DECIMALS:
+                before[:] = before.round(places)
+        centres = np.nan_to_num(defined_mean(old))
+        spreads = np.nan_to_num(np.sqrt(defined_mean(np.square(old - centres))))
+        spreads[spreads < 1e-9 * np.abs(centres) + 1e-300] = np.inf  # a constant tells nobody apart
         ours, theirs = (
-            np.nan_to_num(((each - centres) / spreads).clip(-1e3, 1e3), nan=_BLANK)
-            for each in (self.X, X[:, [names.index(name) for name in self.names]])
+            np.nan_to_num(((each - centres) / spreads).clip(-1e3, 1e3), nan=_BLANK) for each in (old, new)
         )
         copies = self._copies(ours, theirs)
         controls = evenly(len(ours), CONTROL_ROWS)
