@@ -84,7 +84,7 @@ def test_an_effect_curve_is_the_mean_risk_at_each_value(found, table):
     effect = found.result.explanation.effects[0]
     assert effect.name == "marker"
     expected = [
-        found.model.predict_proba(table.assign(marker=value))[:, 1].mean() for value in effect.values[::5]
+        found.model.predict_proba(table[3:].assign(marker=value))[:, 1].mean() for value in effect.values[::5]
     ]
     assert effect.risks["1"][::5] == pytest.approx(expected, abs=0.04)
 

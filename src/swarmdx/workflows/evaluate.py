@@ -23,7 +23,6 @@ from swarmdx.validation.external import evaluation_evidence, evaluation_result
 from swarmdx.validation.findings import require_two_classes
 from swarmdx.validation.prediction_files import prediction_files, prediction_table
 from swarmdx.validation.recognition import TrainingSample, model_key
-from swarmdx.validation.result.serial import as_json
 from swarmdx.validation.result.study import EvaluationResult
 from swarmdx.workflows.output import MODEL, PRIVATE_COHORT, Outputs, check_folder
 
@@ -38,12 +37,6 @@ class Evaluation(Outputs):
     evidence: Evidence
     inputs: tuple[object, ...] = ()
     language: str | None = None
-
-    @cached_property
-    def results(self) -> dict[str, Any]:
-        """What results.json holds."""
-        with language(self.language):
-            return as_json(self.result)
 
     @property
     def metrics(self) -> dict[str, Any]:

@@ -37,7 +37,6 @@ from swarmdx.validation.hold_out import HeldOut, read_held_out, set_aside
 from swarmdx.validation.nested import validate
 from swarmdx.validation.prediction_files import prediction_files, prediction_table
 from swarmdx.validation.recognition import TrainingSample, model_key
-from swarmdx.validation.result.serial import as_json
 from swarmdx.validation.result.study import FitResult
 from swarmdx.validation.study import development_evidence, fit_result, important_columns
 from swarmdx.validation.subgroups import partitions
@@ -67,12 +66,6 @@ class Study(Outputs):
     table: Path | str | None  # as study.toml names it
     inputs: tuple[object, ...] = ()
     language: str | None = None
-
-    @cached_property
-    def results(self) -> dict[str, Any]:
-        """What results.json holds."""
-        with language(self.language):
-            return as_json(self.result)
 
     @property
     def metrics(self) -> dict[str, Any]:
