@@ -145,3 +145,9 @@ def test_two_tables_that_each_count_from_one_share_no_patient(clinic, quick_stud
     result = quick_study(clinic(), hold_out=clinic(100, seed=1)).result.hold_out
     assert result.data.patients == 100
     assert "hold-out-ids-reused" in codes(result)
+
+
+def test_a_held_out_centre_is_not_one_patient(clinic, quick_study):
+    table = clinic(300).assign(site=np.repeat(list("ABCDE"), 60))
+    result = quick_study(table, group="site", hold_out="site=E").result
+    assert (len(result.centres.each), result.hold_out.data.patients) == (4, 60)

@@ -65,6 +65,7 @@ def _characteristic(column: Column, samples: list[np.ndarray]) -> Characteristic
     measured = [np.sort(each[~np.isnan(each)]) for each in samples]
     missing = [len(each) - len(known) for each, known in zip(samples, measured, strict=True)]
     kind: Literal["number", "yes_no", "category"]
+    levels: tuple[Text, ...]
     if column.kind == NUMBER and not (column.binary and np.isin(measured[0], (0, 1)).all()):
         kind, levels = "number", ()
         summaries = [_numbers(*each) for each in zip(measured, missing, strict=True)]

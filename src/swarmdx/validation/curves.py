@@ -85,12 +85,16 @@ def _calibration(predictions: Predictions, code: int, shift: Rescaling) -> Calib
     after = risk.searchsorted(at).clip(1, len(risk) - 1)
     gaps = np.minimum(np.abs(risk[after] - at), np.abs(risk[after - 1] - at))
     empty = gaps > NEARBY * (at[-1] - at[0]) + 1e-12
-    drawn = [tuple(map(defined, np.where(empty, np.nan, shift(line)))) for line in (observed, *band.T)]
+    smoothed, low, high = (
+        tuple(map(defined, np.where(empty, np.nan, shift(line)))) for line in (observed, *band.T)
+    )
     weights = np.where(case, shift.target / shift.source, (1 - shift.target) / (1 - shift.source))
     histogram = np.histogram(shift(risk), HISTOGRAM_BINS, range=(0, 1), weights=weights)[0]
     return CalibrationCurve(
-        _points(shift(at)),
-        *drawn,
+        risk=_points(shift(at)),
+        observed=smoothed,
+        low=low,
+        high=high,
         groups=_risk_groups(case, risk, patients, predictions, shift),
         histogram=_points(histogram / weights.sum()),
     )
@@ -109,7 +113,8 @@ def _smooth(case: np.ndarray, risk: np.ndarray) -> tuple[np.ndarray, np.ndarray,
     """For sorted risks: a grid, the smoothed share of cases, and how many predictions each point is worth."""
     starts = np.unique(np.linspace(0, len(risk), MOST_RUNS, endpoint=False).astype(int))
     lengths = np.diff(starts, append=len(risk))
-    at = np.linspace(*np.quantile(risk, [0.01, 0.99]), CURVE_POINTS)
+    lowest, highest = np.quantile(risk, [0.01, 0.99])
+    at = np.linspace(lowest, highest, CURVE_POINTS)
     weights = curves.lowess_weights(np.add.reduceat(risk, starts) / lengths, at)
     observed = weights @ (np.add.reduceat(case, starts) / lengths)
     return at, observed.clip(0, 1), 1 / (np.square(weights) @ (1 / lengths))

@@ -2,7 +2,9 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +12,7 @@ from msgspec import structs
 
 from swarmdx.audit.dataset import Dataset, find_groups
 from swarmdx.audit.validation_cohort import read_cohort
+from swarmdx.errors import InputError
 from swarmdx.findings import NOTE, WARNING, Finding
 from swarmdx.messages import message, plural, quoted
 from swarmdx.settings import FitSettings
@@ -58,9 +61,10 @@ def set_aside(table: Table, settings: FitSettings) -> tuple[Table, SetAside]:
     spec = str(spec).strip()
     if os.path.isfile(os.path.expanduser(spec)):  # noqa: PTH111, PTH113
         return table, SetAside(Path(spec), None)
+    findings: list[Finding] = []
     if share := _SHARE.fullmatch(spec):
         split = Split("share", spec, share=float(share[1]) / (100 if share[2] else 1))
-        held_out, findings = _by_share(_patients(table, settings, None), split, settings.seed), []
+        held_out = _by_share(_patients(table, settings, None), split, settings.seed)
     elif OPERATOR.search(spec):
         split, held_out, findings = _by_rule(table, settings, spec)
     else:
@@ -87,7 +91,7 @@ def read_held_out(aside: SetAside, dataset: Dataset, settings: FitSettings) -> H
     if aside.split is None:
         # The other file's layout is found afresh, as `evaluate` would find it.
         settings = settings.changed(dict.fromkeys(("sheet", "encoding", "header", "separator")))
-    cohort = read_cohort(aside.source, dataset.schema, settings, against=list(dataset.against))
+    cohort = _read(aside.source, dataset, settings)
     shared, findings = np.zeros(len(cohort.y), dtype=bool), list(aside.findings)
     if aside.split is None:
         shared, findings = shared_patients(dataset, cohort)
@@ -102,6 +106,17 @@ def read_held_out(aside: SetAside, dataset: Dataset, settings: FitSettings) -> H
         raise refusal(cause, aside.column)
     check_scores(cohort, learn_scores(dataset))
     return HeldOut(cohort, aside.split or Split("table", cohort.name), int(shared.sum()), tuple(findings))
+
+
+def _read(source: Source | Table, dataset: Dataset, settings: FitSettings) -> Dataset:
+    read = partial(read_cohort, source, dataset.schema, against=list(dataset.against))
+    if dataset.centres is None:
+        return read(settings)
+    # The cohort may come from a single centre, or not name any. It must not then count as one patient.
+    with suppress(InputError):
+        if (cohort := read(settings)).centres is not None:
+            return cohort
+    return read(settings.changed({"group": None}))
 
 
 def _patients(table: Table, settings: FitSettings, column: str | None) -> np.ndarray:

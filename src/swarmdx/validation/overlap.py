@@ -20,7 +20,7 @@ def shared_patients(dataset: Dataset, cohort: Dataset) -> tuple[np.ndarray, list
     names = dataset.schema.names
     sample = TrainingSample.draw(dataset.X, dataset.schema, dataset.patients, range(len(names)))
     share, shared = sample.shared(cohort.X, names)
-    findings = []
+    findings: list[Finding] = []
     for column in dataset.identifiers:
         if column in cohort.identifiers:
             same, notes = _same_ids(dataset, cohort, column)

@@ -17,7 +17,8 @@ def prediction_table(predictions: Predictions, cohort: Dataset) -> Columns:
 
 def prediction_files(evidence: Evidence, prefix: str = "") -> dict[str, str]:
     """The model's predictions, and for the same rows in the same order, those of the baselines and scores."""
-    cohort, rivals = evidence.cohort, {}
+    cohort = evidence.cohort
+    rivals: Columns = {}
     for name, predictions in evidence.baselines.items():
         rivals |= {
             f"{name}_{heading}": each for heading, each in _answers(predictions, cohort.classes).items()
