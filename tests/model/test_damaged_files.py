@@ -69,7 +69,7 @@ def test_no_damage_crashes_the_loader_or_the_model(tmp_path, method, classes):
             probabilities = model.predict_proba(X.head(3))
         except InputError:
             continue
-        given = probabilities[~model.too_little_known(np.zeros((3, len(model.features))))]
-        np.testing.assert_allclose(given[~np.isnan(given).all(axis=1)].sum(axis=1), 1, atol=1e-6)
+        given = probabilities[~np.isnan(probabilities).all(axis=1)]  # a damaged rule may withhold a risk
+        np.testing.assert_allclose(given.sum(axis=1), 1, atol=1e-6)
         assert len(model.predict(X.head(3))) == len(model.explain(X.head(3))) == 3
         assert model.prevalence_note

@@ -136,7 +136,7 @@ def test_risks_keep_the_prevalence_when_rows_are_drawn_by_class(
     assert y[trained.rows].sum() == y.sum()
     assert trained.probabilities(new)[:, 1].mean() == pytest.approx(truth.mean(), abs=0.035)
     codes = {finding.code for finding in trained.record.findings}
-    assert ("rows-sampled" in codes) == (len(trained.rows) == 800) == (method != "logistic")
+    assert ("rows-sampled" in codes) == (len(trained.rows) == 800) == (method not in ("logistic", "boosting"))
     assert ("search-sampled" in codes) == (method == "gwo-svm")
 
 

@@ -1,6 +1,7 @@
 """Sums of kernel bumps: at an SVM's support vectors, or at the means of groups of patients."""
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -53,9 +54,8 @@ class Bumps(Learner, kind="bumps"):
                 others = _heights(1 - taken[some], rest)[:, :, None] * weights
                 others = others.reshape(len(others), -1, len(self.centres))
                 scores[some, rows] = _heights(taken[some], own) @ others.transpose(0, 2, 1)
-        scores = scores.reshape(len(masks), len(X), len(background), -1)
-        scores += (self.intercepts - self.coefficients.sum(axis=1)).astype(dtype)
-        return scores
+        scores += np.tile(self.intercepts - self.coefficients.sum(axis=1), len(background)).astype(dtype)
+        return scores.reshape(len(masks), len(X), len(background), -1)
 
     def describe(self) -> Description:
         rows = (*self._kernel_rows(), (message("Centres"), len(self.centres)))
@@ -73,7 +73,8 @@ class Bumps(Learner, kind="bumps"):
 
     def _distances(self, X: np.ndarray) -> np.ndarray:
         if self.manhattan:
-            return sum(np.abs(values[:, None] - at) for values, at in zip(X.T, self.centres.T, strict=True))
+            parts = (np.abs(values[:, None] - at) for values, at in zip(X.T, self.centres.T, strict=True))
+            return reduce(np.add, parts)
         middle = self.centres.mean(axis=0)
         X, centres = X - middle, self.centres - middle
         return np.square(X).sum(axis=1)[:, None] + np.square(centres).sum(axis=1) - 2 * X @ centres.T

@@ -101,7 +101,8 @@ class Trees(Learner, kind="trees"):
         leaves = reached = np.flatnonzero(self.column < 0)
         if (parents[leaves] < 0).any():
             return None
-        nodes, above = [], []
+        nodes: list[np.ndarray] = []
+        above: list[np.ndarray] = []
         while len(nodes) < _SHALLOW:
             nodes.append(parents[reached])
             above.append(reached > self.left[nodes[-1]])

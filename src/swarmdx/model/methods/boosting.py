@@ -23,6 +23,8 @@ _LEAST_GAIN = 1e-3  # in log loss for each row, from one batch of trees
 
 
 class Boosting(Method):
+    most_rows = None
+
     def fit(self, data: TrainingSet) -> Fit:
         return data.once("boosting", lambda: self._fit(data))  # `auto` and the baseline share it
 
@@ -65,7 +67,7 @@ def _best_count(
 ) -> tuple[int, np.ndarray]:
     """The number of trees after which held-out rows gain no more, and their probabilities then."""
     rows, row_shares = np.arange(len(data.y)), (data.shares / np.bincount(data.y))[data.y]
-    best_loss, best = np.inf, (0, np.empty(0))
+    best_loss, best = np.inf, (0, np.empty((0, data.classes)))
     for trees in range(_TREES_AT_ONCE, MOST_TREES + 1, _TREES_AT_ONCE):
         probabilities = np.empty((len(rows), data.classes))
         for booster, test in folds:
