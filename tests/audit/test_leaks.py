@@ -98,6 +98,10 @@ def followed(clinic, rng, target, name):
         ("fustat", "futime"),
         ("relapse", "time_to_event"),
         ("died", "length of stay"),
+        ("ill", "time"),
+        ("dead", "months followed"),
+        ("dead", "time to death or censoring"),
+        ("死亡", "OS时间"),
         ("死亡", "生存时间（月）"),
         ("结局", "随访时间"),
     ],
@@ -114,7 +118,9 @@ def test_the_time_to_the_outcome_stops_the_run_and_says_why(clinic, inspect, rng
         ("death", "prothrombin time"),
         ("death", "symptom duration"),
         ("death", "follow-up glucose"),
-        ("ill", "time"),
+        ("death", "years since last relapse"),
+        ("death", "predicted survival (months)"),
+        ("ill", "days"),
     ],
 )
 def test_other_times_are_measurements(clinic, stops, rng, target, name):

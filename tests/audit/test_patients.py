@@ -200,6 +200,12 @@ def test_a_measurement_that_is_fixed_for_each_patient_groups_and_stays(visits, l
     assert "age" in dataset.schema.names
 
 
+def test_a_fixed_whole_number_is_an_id_only_if_it_is_spread_like_one(visits, load, rng):
+    table, patient = visits()
+    assert list(load(table.assign(zq=CODINGS["sparse"](rng, 80)[patient])).left_out) == ["zq"]
+    assert load(table.assign(zq=rng.normal(3400, 500, 80).round()[patient])).left_out == {}
+
+
 def test_age_sex_height_and_weight_together_show_the_patient(visits, load, rng):
     table, patient = visits(patients=300, noise=5)
     fixed = {"age": rng.integers(30, 85, 300), "sex": rng.integers(0, 2, 300)}

@@ -40,6 +40,7 @@ REAL = {
     "dose": lambda rng: (rng.normal(60, 4, 200).round(), [0] * 9),
     "base excess": lambda rng: (rng.normal(0, 1.5, 200).round(), [-9] * 4),
     "urine glucose": lambda rng: (rng.normal(100, 12, 200), [0] * 40),
+    "albumin": lambda rng: (rng.integers(1, 6, 200), [0] * 60),
     "glucose": lambda rng: (rng.normal(0, 1, 200), [0]),
     "age": lambda rng: (rng.integers(1, 135, 200), []),
     "triglycerides": lambda rng: (rng.normal(150, 30, 200).round(), [999]),

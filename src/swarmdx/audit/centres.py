@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from swarmdx.audit.features import Columns
+from swarmdx.audit.groups import row_codes
 from swarmdx.audit.identifiers import Reason
 from swarmdx.audit.keys import Key
 from swarmdx.audit.likeness import Evidence, Likeness
-from swarmdx.audit.neighbours import row_codes
 from swarmdx.audit.roles import Roles
 
 MAX_CENTRES = 40  # unless the name says otherwise, more groups are patients
@@ -54,8 +54,7 @@ def centre_columns(columns: Columns, roles: Roles) -> list[np.ndarray]:
 def within_centres(key: Key, centres: list[np.ndarray], likeness: Likeness) -> Key:
     """The key told apart by centre, if the same ID often stands for strangers in different centres."""
     for centre in centres:
-        codes = key.codes
-        finer = row_codes([codes, centre])
-        if finer.max() > 1.1 * codes.max() and not key.evidence(likeness, finer).is_suggestive:
+        finer = row_codes([key.codes, centre])
+        if finer.max() > 1.1 * key.codes.max() and not key.evidence(likeness, finer).is_suggestive:
             return replace(key, values=np.where(np.isnan(key.values), np.nan, finer))
     return key

@@ -60,7 +60,8 @@ def audit_table(
     questions are only warnings.
     """
     roles = find_roles(table, settings, against, split_by)
-    labels, usable, outcome, y, findings = None, None, None, None, []
+    labels, usable, outcome, y = None, None, None, None
+    findings: list[Finding] = []
     if roles.target is not None:
         labels, usable, asked = _read_outcome(table, roles.target, settings, roles)
         outcome, y, findings = _classify(usable, settings, table.rows)

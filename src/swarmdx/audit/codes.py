@@ -56,8 +56,8 @@ def possible_codes(profiles: Iterable[Profile]) -> Iterator[Finding]:
         text = plural(
             "{columns} holds a few whole numbers, and was read as an amount. That is wrong for codes with no "
             "order, such as types of pain.",
-            "{columns} hold a few whole numbers, and were read as amounts. That is wrong for any that hold codes "
-            "with no order, such as types of pain.",
+            "{columns} hold a few whole numbers, and were read as amounts. That is wrong for any that hold "
+            "codes with no order, such as types of pain.",
             len(names),
             columns=listing(map(quoted, names), 20),
         )

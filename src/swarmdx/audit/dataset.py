@@ -70,7 +70,7 @@ def load_dataset(
 ) -> Dataset:
     """Read and audit a training table. Raises `InputError` with everything that would spoil a study.
 
-    `against` and `split_by` name columns that are no features: markers to beat, and what marks a held-out cohort.
+    `against` names scores to beat, and `split_by` what marks a held-out cohort. Neither is a feature.
     """
     if settings.target is None:
         raise InputError(
@@ -132,7 +132,7 @@ def as_dataset(audit: Audit, X: np.ndarray, schema: Schema, findings: tuple[Find
 
 
 def find_groups(table: Table, settings: TableSettings, *, split_by: str | None = None) -> Grouping:
-    """The patients of a whole table, found without its outcome, so that a validation cohort can be set aside."""
+    """The patients of a whole table, found without its outcome, so that some can be held out."""
     roles = find_roles(table, settings, split_by=split_by)
     return group_rows(table, sort_columns(table, settings, roles), roles, None)
 

@@ -57,7 +57,8 @@ def sort_columns(table: Table, settings: TableSettings, roles: Roles) -> Columns
         if index is not None:
             left_out[index] = given
 
-    vouched, findings = roles.allow | set(Rules.of(table, settings).ranges), []
+    vouched = roles.allow | set(Rules.of(table, settings).ranges)
+    findings: list[Finding] = []
     for index in indices:
         if index in left_out and index not in roles.against:
             continue
@@ -78,7 +79,8 @@ def lacking_features(table: Table, left_out: dict[int, Reason], roles: Roles) ->
     for index in dict.fromkeys(roles.keep + roles.against):
         if left_out.get(index) in (Reason.CONSTANT, Reason.EMPTY):
             cause = message(
-                "{column} is empty or constant, and so predicts nothing. Take it out of {--keep} and {--against}.",
+                "{column} is empty or constant, and so predicts nothing. Take it out of {--keep} and "
+                "{--against}.",
                 column=quoted(table.names[index]),
             )
             yield Finding("useless-column", STOP, cause, table.names[index])

@@ -90,11 +90,13 @@ def could_be_numbering(profile: Profile, is_first: bool) -> bool:
     low, high = profile.ordered[[0, -1]]
     if not profile.is_whole or low < 0 or _AMOUNT_NAME.fullmatch(profile.words):
         return False
-    from_one = low <= 1 and profile.distinct > 0.9 * high
-    is_long = low >= 100_000 and np.mean(profile.ordered % 10 == 0) < 0.5
-    is_sparse = profile.distinct < (high - low) / 2 or profile.distinct > MAX_LEVELS or profile.in_runs
-    marked = (is_first and is_sparse) or profile.parsed.is_zero_padded or is_long
-    return bool(from_one or (marked and _is_flat(profile)))
+    span = high - low + 1
+    # Ages fill their range too, but start neither at 1 nor in the hundreds.
+    if profile.distinct > 0.9 * span:
+        return not 1 < low < 100
+    is_sparse = profile.distinct < span / (2 if is_first else 5)
+    is_marked = is_sparse or profile.parsed.is_zero_padded or (is_first and profile.in_runs)
+    return bool(is_marked and _is_flat(profile))
 
 
 def has_id_name(profile: Profile) -> bool:
@@ -109,7 +111,7 @@ def _nearly_all_differ(profile: Profile) -> bool:
 def _is_flat(profile: Profile) -> bool:
     """Whether the values fill their range evenly. A measurement thins out towards its ends."""
     ordered = profile.ordered
-    return bool(centile(ordered, 0.75) - centile(ordered, 0.25) > 0.33 * (ordered[-1] - ordered[0]))
+    return bool(centile(ordered, 0.75) - centile(ordered, 0.25) > 0.35 * (ordered[-1] - ordered[0]))
 
 
 def _judge_name(profile: Profile, is_first: bool) -> Reason | None:

@@ -95,7 +95,7 @@ class Inspection(msgspec.Struct, frozen=True):
 def inspect_table(
     table: Table, settings: TableSettings, *, against: Sequence[str] = (), split_by: str | None = None
 ) -> Inspection:
-    """Audit an opened table, as `load_dataset` would. The table can be inspected again with other settings."""
+    """Audit an opened table, as `load_dataset` would. It can be inspected again with other settings."""
     audit = audit_table(table, settings, against=against, split_by=split_by)
     top, outcome = table.take(np.arange(len(table)) < PREVIEW_ROWS), _outcome(audit, len(table))
     centres = audit.grouping.centres

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from swarmdx.audit.likeness import MAX_ROWS, Measurements
-from swarmdx.audit.neighbours import MANY_VALUES, nearest
+from swarmdx.audit.likeness import MANY_VALUES, MAX_ROWS, Measurements
+from swarmdx.audit.neighbours import nearest
 from swarmdx.findings import STOP, WARNING, Finding, remedy
 from swarmdx.messages import message
 
@@ -24,9 +24,9 @@ def interpolated_rows(
     if not (share := next(filter(None, shares), 0)):
         return []
     text = message(
-        "About {share:.0%} of one class's rows lie exactly between two others, as the rows that SMOTE makes up do. "
-        "The model would be tested on blends of its own training rows, and look excellent even on noise. "
-        "Use the original rows: unequal classes need no balancing.",
+        "About {share:.0%} of one class's rows lie exactly between two others, as the rows that SMOTE makes "
+        "up do. The model would be tested on blends of its own training rows, and look excellent even on "
+        "noise. Use the original rows: unequal classes need no balancing.",
         share=share,
     )
     if allowed:
@@ -36,7 +36,7 @@ def interpolated_rows(
 
 
 def _interpolated_share(measurements: Measurements, rows: np.ndarray, patients: np.ndarray) -> float:
-    """The share of `rows`, all of one class, that lie straight between two others; 0 if chance explains it."""
+    """The share of a class's `rows` that lie straight between two others; 0 if chance explains it."""
     rows = rows[-MAX_ROWS:]  # made-up rows are appended
     points = _continuous(measurements, rows)
     if points.shape[1] < 3 or len(rows) < 20:
@@ -57,14 +57,14 @@ def _interpolated_share(measurements: Measurements, rows: np.ndarray, patients: 
     between = hits.any(axis=(1, 2))
     if between.sum() < max(10, MIN_SHARE * len(probes)) or hits.sum() > 0.5 * np.isfinite(offsets).sum():
         return 0.0  # where nearly every pair hits, the columns are one measurement in several units
-    # By chance, near misses outnumber hits. Coarsely rounded blends have some too, but each has its hit as well.
+    # By chance, near misses outnumber hits. Coarsely rounded blends have some too, but beside a hit.
     only_near = np.sum(near_misses.any(axis=(1, 2)) & ~between)
     allowance = 1.3 if points.shape[1] >= 6 and only_near < 0.15 * between.sum() else 0.4
     return float(between.mean()) if near_misses.sum() < allowance * hits.sum() else 0.0
 
 
 def _offsets(arms: np.ndarray) -> np.ndarray:
-    """How far each probe is from the line through each two of its neighbours; infinite unless between them."""
+    """How far each probe is from the line through two of its neighbours; infinite unless between them."""
     products = arms @ arms.transpose(0, 2, 1)
     squares = np.diagonal(products, axis1=1, axis2=2)
     first, second = squares[:, :, None], squares[:, None, :]

@@ -1,24 +1,25 @@
 """The ways in which a column might say whose row each is. Whether one does is for the evidence to show."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from swarmdx.audit.features import Columns
-from swarmdx.audit.identifiers import ID_REASONS, Reason, has_id_name, could_be_numbering
+from swarmdx.audit.groups import joined
+from swarmdx.audit.identifiers import ID_REASONS, Reason, could_be_numbering, has_id_name
 from swarmdx.audit.likeness import Evidence, Likeness
-from swarmdx.audit.neighbours import joined
 from swarmdx.audit.profiles import Profile
-from swarmdx.audit.roles import Roles
 from swarmdx.tables.categories import find_levels
 from swarmdx.tables.table import Table
 from swarmdx.tables.words import NO_NUMBER
 
 MIN_VALUES = 12  # a column with fewer is a category, unless its name says otherwise
 MAX_ROWS_EACH = 500
+MERGED_SHARE = 0.3  # fewer blanks may be patients whose ID was not recorded
 EDGE_COLUMNS = 60  # of a wider table, the numbers in this many columns at each end are tried
 
 _PART = re.compile(r"[^\W_]+")
@@ -36,69 +37,67 @@ class Key:
     is_id: bool  # the column is no measurement, if the key holds
     whole_ids: np.ndarray | None = None  # for a stem: a code for each ID that it was cut from
 
-    @property
+    @cached_property
     def codes(self) -> np.ndarray:
         """The groups, from 0. A row with no value is a group by itself."""
-        codes, values = pd.factorize(self.values)
-        codes[codes < 0] = len(values) + np.arange(np.count_nonzero(codes < 0))
-        return codes
+        return _group_codes(self.values)
 
     def evidence(self, likeness: Likeness, groups: np.ndarray) -> Evidence:
-        """What speaks for the key among rows that are still apart. A stem earns nothing from whole IDs that repeat."""
-        return likeness.weigh(
-            self.values, self.index, groups if self.whole_ids is None else joined(groups, self.whole_ids)
-        )
+        """What speaks for the key among rows that are still apart, and have different IDs if it is a stem."""
+        known = groups if self.whole_ids is None else joined(groups, self.whole_ids)
+        return likeness.weigh(self.values, self.index, known)
 
 
-def candidate_keys(table: Table, columns: Columns, roles: Roles) -> Iterator[Key]:
-    """Every column that repeats, dropped or not, and what can be made of IDs: their stems, and filling down."""
-    indices = [index for index in columns.profiles if index not in (roles.group, roles.split)]
+def candidate_keys(table: Table, columns: Columns, excluded: Collection[int | None]) -> Iterator[Key]:
+    """The keys of every column that could name a patient, whether or not it is dropped."""
+    indices = list(columns.profiles)
     edges = {*indices[:EDGE_COLUMNS], *indices[-EDGE_COLUMNS:]}
-    for index in indices:
+    for place, index in enumerate(indices):
         profile, seeming = columns.profiles[index], columns.seeming.get(index)
-        if index in roles.allow or seeming in (Reason.SOFTWARE, Reason.PAIR):
+        if index in excluded or seeming in (Reason.SOFTWARE, Reason.PAIR):
             continue
-        if seeming is None and (profile.distinct < MIN_VALUES or (profile.is_number and index not in edges)):
-            continue
-        is_early = index in indices[:3] or index in table.index
-        is_id = seeming is not None or could_be_numbering(
-            profile, index == indices[0] or index in table.index
-        )
-        levels, values = _exact(table, index, profile, seeming in ID_REASONS)
-        is_id = is_id or bool(levels)
-        distinct, filled = len(levels) or profile.distinct, np.count_nonzero(~np.isnan(values))
-        if distinct < filled and (filled < MAX_ROWS_EACH * distinct or seeming is Reason.PATIENT):
-            yield Key(index, _without_placeholder(values), _is_declared(profile, seeming), is_id)
-        if distinct > 0.9 * filled and filled < len(values) and (seeming in ID_REASONS or is_early):
-            # A few blanks are more likely patients whose ID was not recorded.
-            yield Key(index, filled_down(values), seeming in ID_REASONS and filled < 0.7 * len(values), is_id)
-        if seeming in ID_REASONS and not profile.is_whole and not levels:
-            yield Key(index, np.floor(values), False, True)
-        if levels and seeming is not Reason.DATE:
-            codes = np.nan_to_num(values, nan=-1).astype(np.intp)
-            whole_ids = Key(index, values, False, True).codes
-            for stems, by_side in _stems(levels):
-                yield Key(
-                    index, _without_placeholder(np.append(stems, np.nan)[codes]), by_side, True, whole_ids
-                )
+        if seeming or (profile.distinct >= MIN_VALUES and (index in edges or not profile.is_number)):
+            yield from _keys_of(table, index, profile, seeming, 0 if index in table.index else place)
 
 
 def given_key(table: Table, index: int) -> tuple[tuple[str, ...], Key]:
     """The labels of the column that the user gave to `group`, and its key."""
     levels, values = find_levels(table.texts(index), NO_NUMBER)
     blank = np.isnan(values)
-    on_first_rows = blank.any() and not blank[0] and np.count_nonzero(np.diff(values[~blank])) < len(levels)
-    return levels, Key(index, pd.Series(values).ffill().to_numpy() if on_first_rows else values, True, True)
+    if blank.mean() > MERGED_SHARE and np.count_nonzero(np.diff(values[~blank])) < len(levels):
+        values = pd.Series(values).ffill().to_numpy()
+    return levels, Key(index, values, True, True)
 
 
-def filled_down(values: np.ndarray) -> np.ndarray:
-    """For an ID written only on each patient's first row, which is what merged cells become in a CSV file."""
-    firsts = np.cumsum(~np.isnan(values))
-    return np.where(firsts > 0, firsts, np.nan)
+def _keys_of(table: Table, index: int, profile: Profile, seeming: Reason | None, place: int) -> Iterator[Key]:
+    """The column's values if they repeat, the same filled down, and their stems."""
+    seems_id = seeming in ID_REASONS
+    levels, values = _exact(table, index, profile, seems_id)
+    is_id = bool(seeming or levels) or could_be_numbering(profile, is_first=place == 0)
+    blank = np.isnan(values)
+    distinct, filled = len(levels) or profile.distinct, np.count_nonzero(~blank)
+    if distinct < filled and (filled < MAX_ROWS_EACH * distinct or seeming is Reason.PATIENT):
+        yield Key(index, _without_placeholder(values), _is_declared(profile, seeming), is_id)
+    if blank.any() and distinct > 0.9 * filled and (seems_id or place < 3):
+        below = np.cumsum(~blank)  # merged cells become an ID on each patient's first row only
+        yield Key(index, np.where(below > 0, below, np.nan), seems_id and blank.mean() > MERGED_SHARE, is_id)
+    if seems_id and not (levels or profile.is_whole):
+        yield Key(index, np.floor(values), False, True)
+    if levels and seeming is not Reason.DATE:
+        codes = np.nan_to_num(values, nan=-1).astype(np.intp)
+        for stems, drops_side in _stems(levels):
+            stems = _without_placeholder(np.append(stems, np.nan)[codes])
+            yield Key(index, stems, drops_side and seems_id, True, _group_codes(values))
+
+
+def _group_codes(values: np.ndarray) -> np.ndarray:
+    codes, distinct = pd.factorize(values)
+    codes[codes < 0] = len(distinct) + np.arange(np.count_nonzero(codes < 0))
+    return codes
 
 
 def _exact(table: Table, index: int, profile: Profile, is_id: bool) -> tuple[tuple[str, ...], np.ndarray]:
-    """A column's labels and values. An ID is read as text if numbers would lose some of it, as in 12R or 1014a."""
+    """A column's labels and values. An ID is read as text if a number would lose part of it, as of 12R."""
     lossy = profile.parsed.findings or (profile.distinct and abs(profile.ordered[-1]) > 2**53)
     if profile.is_number and lossy and (is_id or profile.parsed.problems):
         return find_levels(table.texts(index), NO_NUMBER)
@@ -106,7 +105,7 @@ def _exact(table: Table, index: int, profile: Profile, is_id: bool) -> tuple[tup
 
 
 def _is_declared(profile: Profile, seeming: Reason | None) -> bool:
-    """Another ID than the patient's may be a hospital's, and codes may be diagnoses: those recur all over a table."""
+    """Whether an ID can be believed without evidence. A hospital's or a diagnosis's recurs all over."""
     if seeming is not Reason.IDENTIFIER:
         return seeming is Reason.PATIENT
     few_rows_each = len(profile.ordered) < 6 * profile.distinct
@@ -124,7 +123,7 @@ def _without_placeholder(values: np.ndarray) -> np.ndarray:
 
 
 def _stems(levels: tuple[str, ...]) -> Iterator[tuple[np.ndarray, bool]]:
-    """For each part of labels such as 001_OD or S2-P17-V1: a code for each label, and whether it drops the side."""
+    """For each part of labels like 001_OD or S2-P17-V1: each label's code, and whether a side was cut."""
     sample = levels[:500]
     if sum(map(len, sample)) > 120 * len(sample):
         return

@@ -62,7 +62,8 @@ def find_leaks(
     signs = {index: _examine(profile, rows, sample, outcomes) for index, profile in features.items()}
     for index in follow_row_order(features, y, patients):
         how = message(
-            "{column} rises or falls down the table, as a serial number or a date does, and the table is sorted by class.",
+            "{column} rises or falls down the table, as a serial number or a date does, and the table is "
+            "sorted by class.",
             column=quoted(features[index].column.name),
         )
         signs[index] = _Sign("row-order", how, True)
@@ -79,7 +80,8 @@ def find_leaks(
             yield _question(features[index], sign)
         elif sign and (sign.is_leak or sign.code != "one-sided"):
             text = message(
-                "{how} The results hold only if this is known before the diagnosis, and played no part in making it.",
+                "{how} The results hold only if this is known before the diagnosis, and played no part in "
+                "making it.",
                 how=sign.how,
             )
             yield Finding("suspect-column", WARNING, text, features[index].column.name)
@@ -101,9 +103,9 @@ def _question(profile: Profile, sign: _Sign) -> Finding:
 
 def _healthy_controls(names: tuple[str, ...]) -> Finding:
     text = message(
-        "{columns} have values that are common in one class and all but unknown in the rest, as when the controls "
-        "are healthy volunteers. A model will do worse among patients in whom the condition is suspected. "
-        "Leave out any of them that is known only after the diagnosis.",
+        "{columns} have values that are common in one class and all but unknown in the rest, as when the "
+        "controls are healthy volunteers. A model will do worse among patients in whom the condition is "
+        "suspected. Leave out any of them that is known only after the diagnosis.",
         columns=listing(map(quoted, names), 20),
     )
     return Finding("one-sided-columns", WARNING, text, values=names)
@@ -127,7 +129,7 @@ def _examine(profile: Profile, rows: np.ndarray, sample: Sample, outcomes: Outco
 
 
 def _is_plainly_honest(profile: Profile, values: np.ndarray, sample: Sample) -> bool:
-    """A quick exit for most columns of a wide table: complete, continuous, and with every class about its median."""
+    """A quick exit for most columns of a wide table: complete, continuous and alike in every class."""
     ordered = profile.ordered
     if (
         len(ordered) < len(profile.values)
@@ -193,7 +195,8 @@ def _by_own_values(
     # A value that only controls have is what a good test for ruling out looks like.
     rules_out = outcomes.cases not in (None, code) and 2 * sample.sizes[code] >= len(codes)
     how = message(
-        "{column} has values that {share:.0%} of the rows in class {label} have, and {others:,} of the other {rows:,}.",
+        "{column} has values that {share:.0%} of the rows in class {label} have, and {others:,} of the "
+        "other {rows:,}.",
         column=quoted(profile.column.name),
         share=share,
         label=quoted(outcomes.classes[code]),

@@ -1,7 +1,7 @@
 """Whether the rows that share a key, such as a column's value, resemble each other as one patient's do.
 
-Pairs of rows with the same key are compared with pairs whose keys are adjacent. For a measurement the two kinds
-of pair are equally alike, however strongly it is correlated with the rest. For an ID they are not.
+Pairs of rows with the same key are compared with pairs whose keys are adjacent. For a measurement the two
+kinds of pair are equally alike, however strongly it is correlated with the rest. For an ID they are not.
 """
 
 from collections.abc import Collection
@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 MAX_ROWS = 20_000  # of a longer table, only the rows with the middle keys are paired
+MANY_VALUES = 15
 MAX_PAIRS = 600
 PAIRS_PER_KEY = 3
 MAX_REFERENCES = 60
@@ -38,7 +39,7 @@ class Evidence(NamedTuple):
         return (self.overall.z > 2.5 and self.overall.ratio < 0.9) or (self.outcome or Contrast()).z > 2.5
 
     def is_convincing(self, rows_each: float, groups: int) -> bool:
-        """Whether this alone shows patients. A hospital or a diagnosis makes its many rows somewhat alike too."""
+        """Whether this alone shows patients. The many rows of a hospital are somewhat alike too."""
         overall, varying, outcome = self.overall, self.varying, self.outcome
         if groups < 20 and rows_each > 6:
             return False
@@ -53,7 +54,7 @@ class Evidence(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Measurements:
-    """The columns in which rows are compared, by their place in the table, and the outcome if it may be used."""
+    """The columns in which rows are compared, by their index, and the outcome if it may be used."""
 
     columns: dict[int, np.ndarray]
     categories: frozenset[int]
@@ -66,7 +67,7 @@ class Measurements:
         )
 
     def spread_out(self, limit: int) -> list[int]:
-        """At most `limit` of the columns: the first ones, where a wide table has its clinical facts, and others."""
+        """At most `limit` of the columns: the first, which hold a wide table's clinical facts, and more."""
         indices = list(self.columns)
         if len(indices) <= limit:
             return indices
@@ -92,7 +93,7 @@ class Likeness:
         self._stranger_distances = self._distances(self._strangers)
 
     def weigh(self, key: np.ndarray, source: int | None, groups: np.ndarray) -> Evidence:
-        """The evidence that `key`, made from the column `source`, joins rows that `groups` still keeps apart."""
+        """The evidence for `key`, made from the column `source`, among rows that `groups` keeps apart."""
         same, adjacent = _pairs(key, groups)
         if not same.size:
             return Evidence()
@@ -100,7 +101,7 @@ class Likeness:
         distances = [self._distances(same), self._distances(adjacent), self._stranger_distances]
         if self._y is not None:
             differ = [np.not_equal(*self._y[pairs]) for pairs in (same, adjacent, self._strangers)]
-            # Rows of one class are alike anyway, and a code that only tells the class must earn nothing by that.
+            # Rows of one class are alike anyway, and a code that tells the class must earn nothing by that.
             if differ[0].mean() < differ[1].mean() / 2:
                 control = 1 if differ[1].mean() < 0.9 else 2
                 distances[1] = distances[control][~differ[control]]
@@ -127,6 +128,12 @@ class Likeness:
         first, second = map(self._rank, pairs) if self._ranks is None else self._ranks[pairs]
         distances = np.abs(first - second)
         return np.where(self._is_category & (distances > 0), 0.5, distances)
+
+
+def is_continuous(values: np.ndarray) -> bool:
+    """Whether a column has many values, and none of them, nor a blank, is common."""
+    counts = np.unique(values, return_counts=True)[1]
+    return bool(len(counts) >= MANY_VALUES and counts.max() < 0.3 * len(values))
 
 
 def _pairs(key: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

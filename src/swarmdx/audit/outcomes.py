@@ -22,9 +22,11 @@ NO_CLASS = -1
 
 _NOT_KNOWN = re.compile(
     r"lost|los[st][ _-]+(to|of|in|during)?[ _-]*(follow[ _-]*up|f/?u|contact)|lt?fu|no follow[ _-]*up"
-    r"|withdr[ae]wn?( consent)?|consent withdrawn|drop(ped)?[ _-]?out|(outcome|status|result) (unknown|pending)"
-    r"|not (yet )?(assessed|evaluated|evaluable|determined|reported|stated|traced)|awaiting( \w+)?|don'?t know"
-    r"|(随访)?(失访|失联|失随访|丢失|脱落)|未随访|退出(研究)?|待查|待定|不明|不清楚|unbekannt|inconnu|desconocido|perdu de vue"
+    r"|withdr[ae]wn?( consent)?|consent withdrawn|drop(ped)?[ _-]?out"
+    r"|(outcome|status|result) (unknown|pending)|awaiting( \w+)?|don'?t know"
+    r"|not (yet )?(assessed|evaluated|evaluable|determined|reported|stated|traced)"
+    r"|(随访)?(失访|失联|失随访|丢失|脱落)|未随访|退出(研究)?|待查|待定|不明"
+    r"|unbekannt|inconnu|desconocido|perdu de vue"
 )
 _UNKNOWN_CODE = re.compile(r"-\d+|9+|9+8|[78]{1,4}")
 
@@ -150,8 +152,8 @@ def classify(labels: Labels, settings: OutcomeSettings) -> Outcome:
         raise labels.refusal("outcome-is-measurement", cause)
     if len(names) > MAX_CLASSES:
         cause = message(
-            "The outcome {column} has {count} classes, and the limit is {limit}: {labels}. Merge the labels into "
-            "two classes with {--positive} or {--negative}, or leave the rarest out with {--missing}.",
+            "The outcome {column} has {count} classes, and the limit is {limit}: {labels}. Merge the labels "
+            "into two classes with {--positive} or {--negative}, or leave the rarest out with {--missing}.",
             column=column,
             count=len(names),
             limit=MAX_CLASSES,
@@ -255,8 +257,8 @@ def small_classes(
     }
     if by_patients:
         cause = message(
-            "Each class needs at least {needed} separate patients, one for each of the {--folds}, and in {column} "
-            "these have fewer: {classes}. Collect more patients.",
+            "Each class needs at least {needed} separate patients, one for each of the {--folds}, and in "
+            "{column} these have fewer: {classes}. Collect more patients.",
             **facts,
         )
     else:

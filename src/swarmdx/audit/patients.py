@@ -1,18 +1,17 @@
-"""Which rows are one patient's, and which must stay in one fold. The values decide, and a name only supports them."""
+"""Which rows are one patient's, and which must stay in one fold. Values decide, and names support them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
-from swarmdx.audit import neighbours
+from swarmdx.audit import neighbours, twins
 from swarmdx.audit.centres import Centres, are_centres, centre_columns, within_centres
 from swarmdx.audit.features import Columns
-from swarmdx.audit.identifiers import Reason
+from swarmdx.audit.groups import count, first_rows, joined, row_codes
+from swarmdx.audit.identifiers import ID_REASONS, Reason
 from swarmdx.audit.keys import Key, candidate_keys, given_key
 from swarmdx.audit.likeness import MAX_ROWS, Likeness, Measurements
-from swarmdx.audit.neighbours import joined
 from swarmdx.audit.roles import NO_GROUP, Roles
 from swarmdx.findings import NOTE, STOP, WARNING, Finding, Remedy, remedy
 from swarmdx.messages import Message, listing, message, plural, quoted
@@ -35,7 +34,12 @@ class Grouping:
     def groups(self) -> np.ndarray | None:
         """The rows that must share a fold, or None if every row stands alone."""
         groups = self.together if self.centres is None else joined(self.together, self.centres.codes)
-        return groups if _count(groups) < len(groups) else None
+        return groups if count(groups) < len(groups) else None
+
+    @property
+    def has_patients(self) -> bool:
+        """Whether one column has already sorted the rows into patients, so that their count is settled."""
+        return bool(self.id_column or self.column) and count(self.patients) < 0.9 * len(self.patients)
 
     def join(self, codes: np.ndarray, *, same_patient: bool = True) -> "Grouping":
         """This grouping, with the rows that share a code together too."""
@@ -83,17 +87,17 @@ def group_rows(table: Table, columns: Columns, roles: Roles, y: np.ndarray | Non
 
 
 def ungrouped_patients(measurements: Measurements, grouping: Grouping, roles: Roles) -> Iterator[Finding]:
-    """A question if rows still seem to come in sets that share their outcome, though none could be made out."""
+    """A question if rows still seem to come in sets that share their outcome, but cannot be sorted."""
     if roles.rows_are_patients or measurements.y is None:
         return
-    rows = _first_rows(grouping)[:MAX_ROWS]
+    rows = first_rows(grouping.together)[:MAX_ROWS]
     points, y = neighbours.continuous_points(measurements, rows), measurements.y[rows]
     in_order = not grouping.identifiers and neighbours.next_share_outcome(points, y)
     if in_order or neighbours.nearest_share_outcome(points, y):
         text = message(
-            "Rows come in small sets that are alike and share their outcome. So some seem to be the same patient, "
-            "or made up from other rows, and a model would look better than it is. Add a column with each "
-            "patient's ID and give it to {--group}, or use the original rows."
+            "Rows come in small sets that are alike and share their outcome. So some seem to be the same "
+            "patient, or made up from other rows, and a model would look better than it is. Add a column "
+            "with each patient's ID and give it to {--group}, or use the original rows."
         )
         if roles.group is None and grouping.id_column is None:
             yield Finding("hidden-patients", STOP, text, remedies=(_rows_are_patients(),))
@@ -109,7 +113,7 @@ def _by_given_column(
         if len(levels) == 1:
             return grouping
         codes = np.nan_to_num(key.values, nan=len(levels)).astype(np.intp)
-        centres = Centres(name, (*levels, "")[: _count(codes)], codes)
+        centres = Centres(name, (*levels, "")[: count(codes)], codes)
         text = message(
             "{column} names {count:,} centres and not patients. Each centre stays in one fold.",
             column=quoted(name),
@@ -117,7 +121,7 @@ def _by_given_column(
         )
         return replace(grouping, centres=centres, column=name).noting(Finding("centres", NOTE, text, name))
     grouping = replace(grouping.join(key.codes), column=name, id_column=name, identifiers=frozenset([index]))
-    if _count(grouping.patients) == len(table):
+    if count(grouping.patients) == len(table):
         return grouping
     return grouping.noting(Finding("repeated-patients", NOTE, _id_repeats(name, key.codes), name))
 
@@ -126,41 +130,44 @@ def _likely_keys(
     table: Table, columns: Columns, roles: Roles, likeness: Likeness, grouping: Grouping
 ) -> list[Key]:
     """The keys with anything to be said for them: the patient's own ID first, then by their evidence."""
-    ranked, sites = [], centre_columns(columns, roles)
-    for key in candidate_keys(table, columns, roles):
+    sites = centre_columns(columns, roles)
+    ranks: dict[Key, tuple[bool, float]] = {}
+    excluded = {*roles.allow, roles.split, roles.group if grouping.centres else None}
+    for key in candidate_keys(table, columns, excluded):
         key = within_centres(key, sites, likeness) if key.is_id else key
         evidence = key.evidence(likeness, grouping.together)
         if key.declared or evidence.is_suggestive:
             is_own = key.declared and columns.seeming.get(key.index) is Reason.PATIENT
-            ranked.append((not is_own, -evidence.overall.z * (1 - evidence.overall.ratio), len(ranked), key))
-    return [entry[-1] for entry in sorted(ranked)]
+            ranks[key] = is_own, evidence.overall.z * (1 - evidence.overall.ratio)
+    return sorted(ranks, key=ranks.__getitem__, reverse=True)
+
+
+def _holds(key: Key, grouping: Grouping, seeming: Reason | None, likeness: Likeness) -> bool:
+    """Whether `key` joins rows that are still apart, and rightly."""
+    before, groups = count(grouping.together), count(key.codes)
+    after = count(joined(grouping.together, key.codes))
+    # Keys that cut across each other, as a patient's ID and a visit's number do, would join every row.
+    remaining = after / min(before, groups)
+    if after == before or remaining < 0.2:
+        return False
+    if key.declared and remaining >= 0.8:
+        return True
+    evidence, rows_each = key.evidence(likeness, grouping.together), len(key.codes) / groups
+    looks_like_id = seeming in (*ID_REASONS, Reason.PERSONAL, Reason.TEXT) and rows_each < 10
+    return evidence.is_convincing(rows_each, groups) or (looks_like_id and evidence.is_suggestive)
 
 
 def _by_key(grouping: Grouping, key: Key, columns: Columns, likeness: Likeness) -> Grouping:
-    """Join the rows that share `key`, if it holds among the rows that are still apart."""
-    codes, before = key.codes, _count(grouping.together)
-    after = _count(joined(grouping.together, codes))
-    evidence = key.evidence(likeness, grouping.together)
-    # Keys that cut across each other, as a patient's ID and a visit's number do, would join every row.
-    nested = after >= 0.8 * min(before, _count(codes))
-    seeming, rows_each = columns.seeming.get(key.index), len(codes) / _count(codes)
-    supported = (
-        seeming in (Reason.PATIENT, Reason.IDENTIFIER, Reason.PERSONAL, Reason.TEXT) and rows_each < 10
-    )
-    holds = evidence.is_convincing(rows_each, _count(codes)) or (supported and evidence.is_suggestive)
-    if (
-        after == before
-        or not (holds or (key.declared and nested))
-        or after < 0.2 * min(before, _count(codes))
-    ):
+    seeming, codes = columns.seeming.get(key.index), key.codes
+    if not _holds(key, grouping, seeming, likeness):
         return grouping
-
     name = columns.profiles[key.index].column.name
+    joins_many = count(joined(grouping.together, codes)) < 0.8 * count(grouping.together)
     # Beside the patient's own ID, a coarser key is a family or the like: one fold, but several patients.
-    is_coarser = grouping.id_column not in (None, name) and before < len(codes) and after < 0.8 * before
-    grouping = grouping.join(codes, same_patient=not is_coarser)
-    if not (is_coarser or grouping.centres) and (grouping.column is None or after < 0.8 * before):
+    is_coarser = joins_many and grouping.has_patients and grouping.id_column != name
+    if not (is_coarser or grouping.centres) and (grouping.column is None or joins_many):
         grouping = replace(grouping, column=name)
+    grouping = grouping.join(codes, same_patient=not is_coarser)
     if key.is_id:
         grouping = replace(
             grouping, identifiers=grouping.identifiers | {key.index}, id_column=grouping.id_column or name
@@ -173,7 +180,7 @@ def _by_key(grouping: Grouping, key: Key, columns: Columns, likeness: Likeness) 
             "The {rows:,} rows are from {patients:,} patients, and each patient stays in one fold.",
             column=quoted(name),
             rows=len(codes),
-            patients=_count(grouping.patients),
+            patients=count(grouping.patients),
         )
         return grouping.noting(Finding("hidden-id", WARNING, text, name))
     return _noting_fixed(grouping, [name])
@@ -181,11 +188,11 @@ def _by_key(grouping: Grouping, key: Key, columns: Columns, likeness: Likeness) 
 
 def _by_identical_rows(grouping: Grouping, measurements: Measurements, rows_are_patients: bool) -> Grouping:
     columns = list(measurements.columns.values())
-    if (codes := neighbours.identical_rows(columns)) is None:
+    if (codes := twins.identical_rows(columns)) is None:
         return grouping
-    if _count(joined(grouping.together, codes)) == _count(grouping.together):
+    if count(joined(grouping.together, codes)) == count(grouping.together):
         return grouping
-    copies = len(codes) - _count(codes)
+    copies = len(codes) - count(codes)
     text = plural(
         "{count:,} row had the same values as an earlier row, more than chance explains. "
         "Identical rows stay in one fold.",
@@ -194,48 +201,48 @@ def _by_identical_rows(grouping: Grouping, measurements: Measurements, rows_are_
         copies,
     )
     # A few identical rows may be separate patients. Many, where chance gives none, were copied.
-    copied = (
-        copies > len(codes) / 10 and neighbours.identical_by_chance(columns) < 1e-3 and not rows_are_patients
-    )
-    return grouping.join(codes, same_patient=copied).noting(Finding("identical-rows", WARNING, text))
+    copied = copies > len(codes) / 10 and twins.identical_by_chance(columns) < 1e-3
+    grouping = grouping.join(codes, same_patient=copied and not rows_are_patients)
+    return grouping.noting(Finding("identical-rows", WARNING, text))
 
 
 def _by_fixed_columns(
     grouping: Grouping, measurements: Measurements, table: Table, likeness: Likeness
 ) -> Grouping:
-    if not (indices := neighbours.fixed_columns(measurements, _first_rows(grouping))):
+    if not (indices := twins.fixed_columns(measurements, first_rows(grouping.together))):
         return grouping
-    codes = neighbours.row_codes([measurements.columns[index] for index in indices])
+    codes = row_codes([measurements.columns[index] for index in indices])
     evidence = likeness.weigh(codes.astype(float), None, grouping.together)
     if measurements.y is not None and evidence.agreement < 0.3:
         return grouping
-    return _noting_fixed(grouping.join(codes), [table.names[index] for index in indices])
+    grouping = grouping.join(codes, same_patient=not grouping.has_patients)
+    return _noting_fixed(grouping, [table.names[index] for index in indices])
 
 
 def _by_closeness(grouping: Grouping, measurements: Measurements) -> Grouping:
-    rows = _first_rows(grouping)
-    if (
-        len(rows) > MAX_ROWS
-        or (codes := neighbours.close_rows(neighbours.continuous_points(measurements, rows))) is None
-    ):
+    rows = first_rows(grouping.together)
+    if len(rows) > MAX_ROWS:
         return grouping
-    grouping = grouping.join(codes[grouping.together])
+    if (codes := neighbours.close_rows(neighbours.continuous_points(measurements, rows))) is None:
+        return grouping
+    grouping = grouping.join(codes[grouping.together], same_patient=not grouping.has_patients)
     text = message(
         "Many rows are nearly identical, as one patient's are. The {rows:,} rows seem to be from about "
-        "{patients:,} patients, and each stays in one fold. To be exact, add a column of IDs and give it to {--group}.",
+        "{patients:,} patients, and each stays in one fold. To be exact, add a column of IDs and give it to "
+        "{--group}.",
         rows=len(grouping.patients),
-        patients=_count(grouping.patients),
+        patients=count(grouping.patients),
     )
     return _noting_inferred(grouping, "close-rows", text, [])
 
 
 def _noting_fixed(grouping: Grouping, names: list[str]) -> Grouping:
     text = message(
-        "Rows that agree in {columns} seem to be one patient's. The {rows:,} rows are from about {patients:,} "
-        "patients, and each stays in one fold. To be exact, give a column of IDs to {--group}.",
+        "Rows that agree in {columns} seem to be one patient's. The {rows:,} rows are from about "
+        "{patients:,} patients, and each stays in one fold. To be exact, give a column of IDs to {--group}.",
         columns=listing(map(quoted, names)),
         rows=len(grouping.patients),
-        patients=_count(grouping.patients),
+        patients=count(grouping.patients),
     )
     return _noting_inferred(grouping, "fixed-measurements", text, names)
 
@@ -249,7 +256,7 @@ def _id_repeats(name: str, codes: np.ndarray) -> Message:
     return plural(
         "{column} repeats: the {rows:,} rows form {count:,} group, and each group stays in one fold.",
         "{column} repeats: the {rows:,} rows form {count:,} groups, and each group stays in one fold.",
-        _count(codes),
+        count(codes),
         column=quoted(name),
         rows=len(codes),
     )
@@ -257,12 +264,3 @@ def _id_repeats(name: str, codes: np.ndarray) -> Message:
 
 def _rows_are_patients() -> Remedy:
     return remedy(message("Every row is a different patient."), group=NO_GROUP)
-
-
-def _first_rows(grouping: Grouping) -> np.ndarray:
-    """One row of each group, in the order of the groups' codes."""
-    return np.flatnonzero(~pd.Series(grouping.together).duplicated().to_numpy())
-
-
-def _count(codes: np.ndarray) -> int:
-    return int(codes.max()) + 1

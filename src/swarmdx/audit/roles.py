@@ -1,6 +1,6 @@
 """The columns that the options name."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from swarmdx.errors import InputError
@@ -54,13 +54,17 @@ def find_roles(
         categorical=set(table.find_all(settings.categorical, "categorical")),
         rows_are_patients=no_group,
     )
-    others = {"group": [roles.group], "hold_out": [roles.split], "drop": list(roles.drop), "keep": roles.keep}
-    for name, indices in {**others, "against": roles.against}.items():
+    exclusive: dict[str, Collection[int | None]] = {
+        "group": [roles.group],
+        "hold_out": [roles.split],
+        "drop": roles.drop,
+    }
+    for name, indices in {**exclusive, "keep": roles.keep, "against": roles.against}.items():
         if roles.target is not None and roles.target in indices:
             raise _contradiction(table.names[roles.target], "target", name)
-    for index in roles.keep:
-        if name := next((name for name in others if name != "keep" and index in others[name]), ""):
-            raise _contradiction(table.names[index], name, "keep")
+    for name, indices in exclusive.items():
+        if both := [index for index in roles.keep if index in indices]:
+            raise _contradiction(table.names[both[0]], name, "keep")
     return roles
 
 

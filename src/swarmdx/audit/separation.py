@@ -1,8 +1,8 @@
 """How nearly one column, alone, tells the outcome.
 
-The measure is the share of errors that it removes, compared with always naming the commonest class. The best honest
-markers remove about four fifths. A match must also be far beyond what chance gives among as many columns as the
-table has, counting each patient once.
+The measure is the share of errors that it removes, compared with always naming the commonest class. The best
+honest markers remove about four fifths. A match must also be far beyond what chance gives among as many
+columns as the table has, counting each patient once.
 """
 
 from dataclasses import dataclass

@@ -6,23 +6,32 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from swarmdx.audit.groups import first_rows
 from swarmdx.audit.profiles import Profile
 from swarmdx.audit.separation import Sample
 from swarmdx.messages import Message, message, quoted
 from swarmdx.tables.text_columns import FEW_VALUES
 from swarmdx.tables.words import name_words
 
-_TIME = r"(time|t|days?|d|weeks?|wks?|months?|mos?|m|years?|yrs?|y|duration|period|length|in|of|total)"
-_ENDPOINT = r"(death|event|relapse|recurrence|progression|failure|censor\w*|last (contact|visit|follow ?up))"
-_FOLLOW_UP = re.compile(
-    rf"({_TIME} )*((overall|\w+ ?free|(disease|cancer) specific|last|observed) )?"
-    rf"(surv(ival)?|follow(ed)? ?up|f ?u|fup|os|[pdre]fs|dss|css|dmfs|tt[pefrd]|(fu|surv|os|[des])time|lenfol)( ?{_TIME})*"
-    rf"|({_TIME} )+(to|until|till) {_ENDPOINT}( {_TIME})*|(death|event|observation|censor\w*)( {_TIME})+"
-    r"|.*((生存|存活|随访)(时间|时长|期|天数|月数|年数|年限)|(死亡|复发)时间).*|(总生存|随访|生存) (月|天|年)"
+_UNIT = (
+    r"(time|t|days?|d|weeks?|wks?|months?|mos?|m|years?|yrs?|y|duration|period|length|in|of|total|天|月|年)"
 )
-_BARE_TIME = re.compile(
-    rf"(time|t|days|weeks|months|duration)( {_TIME})*"
-    rf"|((icu|hospital) )?(los|(length of )?(\w+ )?stay)( {_TIME})*|(icu|hospital) days|.*住院(天数|时间|时长|日).*"
+_TIME = re.compile(
+    r"\b(time|days?|weeks?|wks?|months?|mos?|years?|yrs?|duration|period|length|[dmy]$)\b|[时期天月年]"
+)
+_FOLLOWED = re.compile(
+    r"\b((overall |\w+ ?free )?surv(ival|ived)?|follow(ed)?( ?up)?|f ?u|fup|os|[pdre]fs"
+    r"|dss|css|dmfs|tt[pefrd])\b|总?生存|存活|随访"
+)
+_ENDPOINT = re.compile(
+    r"\b(death|event|relapse|recurrence|progression|censor\w*|last contact|observation)\b|死亡|复发"
+)
+_PACKAGE_NAME = re.compile(r"(fu|surv|os|[des])time|lenfol")  # as in the data sets of statistical packages
+_BEFOREHAND = re.compile(r"\d|\b(predict\w*|prob\w*|expect\w*|since|before|prior|previous|age)\b|预[计期测]")
+_BARE_TIME = re.compile(rf"time( {_UNIT})*")
+_STAY = re.compile(
+    rf"((icu|hospital) )?(los|(length of )?(\w+ )?stay|days|weeks|months)( {_UNIT})*"
+    r"|.*住院(天数|时间|时长|日).*"
 )
 _EVENT = re.compile(
     r".*(\b(death|dead|died|deceased|alive|surviv\w*|mortality|\w?status|fustat|event|censor\w*|relaps\w*|recur\w*"
@@ -33,31 +42,42 @@ _EVENT = re.compile(
 def follow_up_time(
     profile: Profile, values: np.ndarray, sample: Sample, target: str, classes: Sequence[str]
 ) -> tuple[Message, bool] | None:
-    """If a column is the time to the outcome: the sentence to say so, and whether its values bear the name out."""
-    if not profile.is_number or profile.distinct < 5:
+    """If a column is named as the time to the outcome: that said, and whether its values bear it out."""
+    name = profile.words
+    is_named, is_bare = _names_follow_up(name), _BARE_TIME.fullmatch(name)
+    if not (is_named or is_bare or _STAY.fullmatch(name)):
         return None
-    is_named = _FOLLOW_UP.fullmatch(profile.words) is not None
-    if not (is_named or _BARE_TIME.fullmatch(profile.words)) or profile.ordered[0] < 0:
+    if not profile.is_number or profile.distinct < 5 or profile.ordered[0] < 0:
         return None
     is_event = any(_EVENT.fullmatch(name_words(text)) for text in (target, *classes))
     ranks = pd.Series(values).rank(pct=True)
     by_class = (ranks - ranks.mean()).groupby(sample.y)
     # The rank-sum statistic of the class that stands out most.
     z = (by_class.sum().abs() / np.sqrt(by_class.count() * (1 - by_class.count() / ranks.count()) / 12)).max()
-    differs = z * np.sqrt(sample.patients_per_row) > (2 if is_named else 3 if is_event else np.inf)
+    needed = 2 if is_named else 3 if is_event else 4 if is_bare else np.inf
+    differs = z * np.sqrt(sample.patients_per_row) > needed
     if not (differs or (is_named and is_event)):
         return None
     how = message(
-        "{column} is a time of survival, follow-up or stay. That ends when the outcome happens, so no one knows it "
-        "when a prediction is made.",
+        "{column} is a time of survival, follow-up or stay. That ends when the outcome happens, so no one "
+        "knows it when a prediction is made.",
         column=quoted(profile.column.name),
     )
     return how, bool(differs)
 
 
+def _names_follow_up(name: str) -> bool:
+    """True of `OS`, `survival (months)` and `days to death`, but not of `follow-up glucose`."""
+    if _BEFOREHAND.search(name):
+        return False
+    if _FOLLOWED.fullmatch(name) or _PACKAGE_NAME.fullmatch(name):
+        return True
+    return bool(_TIME.search(name) and (_FOLLOWED.search(name) or _ENDPOINT.search(name)))
+
+
 def follow_row_order(features: dict[int, Profile], y: np.ndarray, patients: np.ndarray) -> list[int]:
     """In a table that is sorted by class, the columns that rise or fall down it, as a serial number does."""
-    rows = np.flatnonzero(~pd.Series(patients).duplicated())
+    rows = first_rows(patients)
     rows = rows[:: 1 + len(rows) // 5000]
     if np.count_nonzero(np.diff(y[rows])) > 0.1 * len(rows) * (1 - np.bincount(y).max() / len(y)) + y.max():
         return []
@@ -76,7 +96,9 @@ def _has_one_trend(profile: Profile, rows: np.ndarray, y: np.ndarray) -> bool:
     if len(rows) < 30:
         return False
     places = rows - rows.mean()
-    if abs(places @ ranks) <= 0.5 * len(rows) * places.std() * ranks.std():
+    # Serial numbers and days are whole. A measurement drifts a little too, where subtypes stand in blocks.
+    least_correlation = 0.5 if profile.is_whole else 0.85
+    if abs(places @ ranks) <= least_correlation * len(rows) * places.std() * ranks.std():
         return False
     sizes = np.maximum(np.bincount(y[rows]), 1)
     place, rank = (each - (np.bincount(y[rows], each) / sizes)[y[rows]] for each in (places, ranks))

@@ -42,7 +42,9 @@ def read_cohort(
         raise InputError(Finding("no-target", STOP, cause, outcome.column))
     # A second table need not have the columns that were dropped from, or kept in, the first.
     given = replace(settings.part(TableSettings), target=table.names[target], drop=(), keep=(), allow=())
-    given = replace(given, categorical=[name for name in given.categorical if table.named(name) is not None])
+    given = replace(
+        given, categorical=tuple(name for name in given.categorical if table.named(name) is not None)
+    )
     labels = outcomes.read_labels(
         table, target, outcome.missing + Rules.of(table, given).missing_in(target), given
     )

@@ -1,7 +1,7 @@
 """Values that cannot be real, and ones that only look doubtful.
 
-Only the first kind is changed, by limits that are fixed here: nothing is learned from the rows, so nothing of a
-held-out row can reach a model. The second kind is pointed out or asked about.
+Only the first kind is changed, by limits that are fixed here: nothing is learned from the rows, so nothing of
+a held-out row can reach a model. The second kind is pointed out or asked about.
 """
 
 import math
@@ -39,7 +39,8 @@ _QUANTITIES = (
     _Quantity(r"bmi|body mass index|体重指数", (15, 45), 7, 150),
     _Quantity(r"pulse( rate)?|heart rate|心率|脉搏", (50, 160), ceiling=350, can_be_zero=True),
     _Quantity(
-        r"((systolic|diastolic) )?(bp|blood pressure)( (systolic|diastolic))?|systolic|diastolic|[sd]bp|收缩压|舒张压",
+        r"((systolic|diastolic) )?(bp|blood pressure)( (systolic|diastolic))?"
+        r"|systolic|diastolic|[sd]bp|收缩压|舒张压",
         (50, 180),
         ceiling=400,
         can_be_zero=True,
@@ -82,7 +83,7 @@ def without_impossible(profile: Profile) -> tuple[Profile, list[Finding]]:
 
 
 def _quantity_of(profile: Profile) -> _Quantity | None:
-    """What a column measures, if its values bear out its name. Urine glucose, or an age in months, would not."""
+    """What a column measures, if its values bear out its name. An age in months would not."""
     quantity = next(
         (each for each, name in zip(_QUANTITIES, _NAMES, strict=True) if name.fullmatch(profile.words)), None
     )
@@ -90,7 +91,9 @@ def _quantity_of(profile: Profile) -> _Quantity | None:
         return None
     ordered = profile.ordered
     bulk = ordered[(ordered > 0) & (ordered <= (quantity.ceiling or math.inf))]
-    if len(bulk) < max(MIN_VALUES, len(ordered) / 2) or count_distinct(bulk) < 5:
+    if len(bulk) < max(MIN_VALUES, len(ordered) / 2) or count_distinct(bulk) <= (
+        4 if quantity.ceiling else FEW_VALUES
+    ):
         return None
     middle = centile(bulk, 0.5)
     nears_ceiling = quantity.ceiling and centile(bulk, 0.99) > 0.88 * quantity.ceiling
@@ -114,8 +117,10 @@ def doubtful_values(profile: Profile, *, only_codes: bool) -> Iterator[Finding]:
         return
     if rest[0] == 0 and not _OFTEN_ZERO.fullmatch(profile.words) and _zero_stands_apart(rest):
         text = plural(
-            "{column}: 0, in {count:,} row, stands apart from the rest and may mean 'not measured'. It was kept.",
-            "{column}: 0, in {count:,} rows, stands apart from the rest and may mean 'not measured'. It was kept.",
+            "{column}: 0, in {count:,} row, stands apart from the rest and may mean 'not measured'. It was "
+            "kept.",
+            "{column}: 0, in {count:,} rows, stands apart from the rest and may mean 'not measured'. It was "
+            "kept.",
             np.count_nonzero(rest == 0),
             column=quoted(name),
         )
@@ -141,8 +146,8 @@ def _code_finding(name: str, codes: list[float], count: int, rows: int) -> Findi
     # A base excess of -9 is real, and one stray code changes little.
     if count >= max(3, rows / 100) and any(code > 0 or code < -50 for code in codes):
         text = message(
-            "{column} holds {values} in {count:,} rows, far from its other values, like a code for 'not known'. "
-            "Say which it is.",
+            "{column} holds {values} in {count:,} rows, far from its other values, like a code for 'not "
+            "known'. Say which it is.",
             count=count,
             **facts,
         )
@@ -162,8 +167,10 @@ def _wild_finding(name: str, ordered: np.ndarray, low: float | None, high: float
     """The values themselves are not quoted: if real, each is one patient's, and reports are shared."""
     limits = ":".join("" if end is None else number_text(end) for end in (low, high))
     text = plural(
-        "{column}: {count:,} value lies far from the rest. It was kept as real; check it for a slip or another unit.",
-        "{column}: {count:,} values lie far from the rest. They were kept as real; check them for slips or another unit.",
+        "{column}: {count:,} value lies far from the rest. It was kept as real; check it for a slip or "
+        "another unit.",
+        "{column}: {count:,} values lie far from the rest. They were kept as real; check them for slips or "
+        "another unit.",
         ruled_out(ordered, (), low, high).sum(),
         column=quoted(name),
     )
