@@ -13,6 +13,7 @@ from swarmdx.optimize import (
     PAWOA,
     PSO,
     WOA,
+    Search,
     fingerprint,
     make_optimizer,
     minimize,
@@ -164,3 +165,19 @@ def test_names_keep_the_settings_and_lose_the_folder(mine):
     assert list(pin_all(["pso", PSO(), "gwo"])) == ["pso", "gwo"]
     specs = ["gwo", "a/x.py:A(b=1)", r"a\x.py:B", "a/y.py:B", "b/y.py:B"]
     assert list(short_names(specs).values()) == ["gwo", "A(b=1)", "x.py:B", "a/y.py:B", "b/y.py:B"]
+
+
+def test_searches_do_not_share_what_a_rule_keeps_on_itself(mine):
+    mine.write_text(
+        "from swarmdx.optimize import Optimizer\n"
+        "class Keeper(Optimizer):\n"
+        "    def moves(self, swarm, first):\n"
+        "        self.start = first.points\n"
+        "        for u in swarm.schedule(): yield self.start\n"
+    )
+    pinned = pin_optimizer(f"{mine}:Keeper")
+    one, other = (Search([(0, 1)], pinned, population=2, iterations=3, random_state=seed) for seed in (1, 2))
+    start = one.ask()
+    for search in (one, other, one):
+        search.tell([0, 0])
+    assert (one.ask() == start).all()

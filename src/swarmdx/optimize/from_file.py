@@ -9,7 +9,7 @@ import traceback
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cached_property
 from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any, NoReturn
@@ -41,8 +41,22 @@ class FileOptimizer(Optimizer):
     def read(cls, spec: str, path: Path) -> "FileOptimizer":
         """Read the file, with any files beside it that it imports, and check that it gives an optimiser."""
         optimizer = cls(spec, tuple(_read_sources(path, {}).items()))
-        _build(optimizer)
+        optimizer.rule  # noqa: B018 (building it is the check)
         return optimizer
+
+    @cached_property
+    def rule(self) -> Optimizer:
+        """The user's own object."""
+        spec = parse_spec(self.spec)
+        with _blaming(self.sources):
+            module = _run_module(self.sources, self.sources[0][0])
+        make = configured(_find_class(module, spec), spec.settings)
+        with _blaming(self.sources):
+            return make()
+
+    def __reduce__(self) -> tuple[type, tuple[str, Sources]]:
+        """A copy, here or on a worker, builds its own `rule`."""
+        return FileOptimizer, (self.spec, self.sources)
 
     def __str__(self) -> str:
         return self.spec
@@ -56,21 +70,21 @@ class FileOptimizer(Optimizer):
 
     @property
     def min_population(self) -> int:  # type: ignore[override]
-        return _build(self).min_population
+        return self.rule.min_population
 
     def evaluations_per_iteration(self, population: int) -> int:
         with _blaming(self.sources):
-            return _build(self).evaluations_per_iteration(population)
+            return self.rule.evaluations_per_iteration(population)
 
     def initial(self, swarm: Swarm) -> np.ndarray:
-        rule = _build(self)
+        rule = self.rule
         with _blaming(self.sources):
             points = rule.initial(swarm)
         self._check_points(points, swarm, rule.initial.__code__)
         return np.array(points, dtype=float)
 
     def moves(self, swarm: Swarm, first: Batch) -> Moves:
-        rule = _build(self)
+        rule = self.rule
         with _blaming(self.sources):
             moves = rule.moves(swarm, first)
         if not isinstance(moves, Generator):
@@ -91,7 +105,7 @@ class FileOptimizer(Optimizer):
                 self._fail(message("The search never ends. Loop over swarm.schedule()."), moves)
             batch = yield points
 
-    def _check_points(self, points: Any, swarm: Swarm, origin: CodeType | Generator) -> None:
+    def _check_points(self, points: Any, swarm: Swarm, origin: CodeType | Moves) -> None:
         if not isinstance(points, np.ndarray) or points.dtype.kind not in "fiu":
             fault = message(
                 "The points must be a NumPy array of real numbers, but they are of the type {kind}.",
@@ -199,16 +213,6 @@ def _run_module(sources: Sources, path: str) -> ModuleType:
                 del sys.modules[name]
                 raise
         return sys.modules[name]
-
-
-@cache
-def _build(optimizer: FileOptimizer) -> Optimizer:
-    sources, spec = optimizer.sources, parse_spec(optimizer.spec)
-    with _blaming(sources):
-        module = _run_module(sources, sources[0][0])
-    make = configured(_find_class(module, spec), spec.settings)
-    with _blaming(sources):
-        return make()
 
 
 def _find_class(module: ModuleType, spec: Spec) -> type[Optimizer]:

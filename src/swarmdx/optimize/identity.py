@@ -100,10 +100,11 @@ def pin_all(optimizers: Sequence[str | Optimizer]) -> dict[str, str | Optimizer]
     return pinned
 
 
-def _changed_settings(rule: Optimizer) -> dict[str, object]:
-    fields = dataclasses.fields(rule) if dataclasses.is_dataclass(rule) else ()
-    values = {each.name: (getattr(rule, each.name), each.default) for each in fields if each.init}
-    return {name: value for name, (value, default) in values.items() if repr(value) != repr(default)}
+def _changed_settings(rule: object) -> dict[str, object]:
+    if not dataclasses.is_dataclass(rule):
+        return {}
+    defaults = {each.name: repr(each.default) for each in dataclasses.fields(rule) if each.init}
+    return {name: value for name in defaults if repr(value := getattr(rule, name)) != defaults[name]}
 
 
 def _with_settings(name: str, settings: dict[str, object]) -> str:

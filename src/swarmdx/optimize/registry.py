@@ -1,5 +1,6 @@
 """The optimisers by name. A new one takes a file in `rules` and a line here."""
 
+from copy import copy
 from pathlib import Path
 
 from swarmdx.errors import InputError
@@ -49,6 +50,8 @@ def make_optimizer(optimizer: str | Optimizer) -> Optimizer:
 
     A file is run as Python, so pass only what the user typed: see `settings.study_file.names_code`.
     """
+    if isinstance(optimizer, FileOptimizer):
+        return copy(optimizer)  # searches on other threads must not share what a rule keeps on itself
     if isinstance(optimizer, Optimizer):
         return optimizer
     if isinstance(optimizer, type) and issubclass(optimizer, Optimizer):

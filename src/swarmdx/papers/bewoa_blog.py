@@ -7,10 +7,10 @@ from swarmdx.papers.exhibits import QUANTITIES, comparison_table, curve_figure, 
 from swarmdx.papers.paper import Claim, Contest, Paper, Rerun
 from swarmdx.papers.protocols import bewoa_blog as protocol
 from swarmdx.report.document import Block, Cell, Group, Section, Table
-from swarmdx.report.wording import ABSENT, number
+from swarmdx.report.wording import ABSENT, Text, number
 from swarmdx.stats.spread import spread
 
-SUBSETS = {
+SUBSETS: dict[str, Text] = {
     "BE-WOA": "BE-WOA",
     "Exhaustive optimum": message("Exhaustive optimum"),
     "All features": message("All features"),

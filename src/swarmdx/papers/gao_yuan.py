@@ -14,9 +14,9 @@ from swarmdx.papers.protocols import gao_yuan as protocol
 from swarmdx.report.document import Block, Cell, Figure, Group, Quantity, Section, Table
 from swarmdx.report.figures import MAIN, SECOND
 from swarmdx.report.overlay import KeyEntry, key
-from swarmdx.report.wording import number, significant
+from swarmdx.report.wording import Text, number, significant
 
-MODELS = {
+MODELS: dict[str, Text] = {
     "PAWOA-SVM": "PAWOA-SVM",
     "SVM": message("Untuned SVM"),
     "Random forest": message("Random forest"),

@@ -51,9 +51,8 @@ def _draw_diagram(
     axes.set_axis_off()
 
     ticks = list(range(1, count + 1, ceil(count / 20)))
-    segments(
-        axes, [[1, *ticks], [count, *ticks]], [[0] * (len(ticks) + 1), [0] + [-0.3] * len(ticks)], INK, 0.8
-    )
+    axes.plot([1, count], [0, 0], color=INK, linewidth=0.8)
+    segments(axes, [ticks, ticks], [[0], [-0.3]], INK, 0.8)
     for tick in ticks:
         write(axes, tick, -0.8, str(tick))
     if gap <= count - 1:

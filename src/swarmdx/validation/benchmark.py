@@ -209,7 +209,7 @@ def _facts(suite: str, name: str, dimensions: int) -> FunctionFacts:
 def _costs(runs: Runs) -> Costs:
     finals = runs.curves[:, -1]
     return Costs(
-        *structs.astuple(spread(finals)),
+        **structs.asdict(spread(finals)),
         best=float(finals.min()),
         worst=float(finals.max()),
         median=float(np.median(finals)),
@@ -231,7 +231,7 @@ def _form(outcomes: Outcomes) -> Form:
         tests = {name: rank_sum(each[first].finals, each[rival].finals) for name, each in functions.items()}
         counts = Counter(test.outcome for test in tests.values())
         rivalries[rival] = Rivalry(counts["win"], counts["tie"], counts["loss"], tests)
-    return Form(*structs.astuple(ranking), functions=functions, rank_sum=rivalries)
+    return Form(**structs.asdict(ranking), functions=functions, rank_sum=rivalries)
 
 
 def _underspent(setup: Setup, outcomes: Outcomes) -> tuple[Finding, ...]:

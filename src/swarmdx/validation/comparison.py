@@ -110,7 +110,7 @@ def _contender(entry: Entry, done: CrossValidation, columns: Sequence[str]) -> C
     uses = np.bincount(np.concatenate([fold.columns for fold in done.folds]), minlength=len(columns)) / len(
         folds
     )
-    most_used = [] if uses.min() == 1 else np.argsort(-uses, kind="stable")[: np.count_nonzero(uses)]
+    most_used = np.argsort(-uses, kind="stable")[: np.count_nonzero(uses)]
     return Contender(
         method=entry.entrant.method,
         optimizer=entry.entrant.optimizer,
@@ -120,7 +120,7 @@ def _contender(entry: Entry, done: CrossValidation, columns: Sequence[str]) -> C
         if searches
         else None,
         features=spread([fold.features for fold in folds]),
-        chosen={columns[index]: float(uses[index]) for index in most_used},
+        chosen={columns[index]: float(uses[index]) for index in most_used} if uses.min() < 1 else {},
         search=_search_summary([each[-1] for each in searches]) if searches else None,
         folds=folds,
     )

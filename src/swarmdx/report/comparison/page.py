@@ -5,7 +5,7 @@ from functools import partial
 
 from matplotlib.axes import Axes
 
-from swarmdx.messages import _, message, plural
+from swarmdx.messages import _, message, ngettext
 from swarmdx.report.comparison import tables
 from swarmdx.report.comparison.summary import WINNERS_CURSE, across_verdicts, verdicts
 from swarmdx.report.critical_difference import critical_difference_diagram
@@ -46,7 +46,7 @@ def comparison_page(result: ComparisonResult) -> Document:
             Section(f"{number}. {table}", [*opening, *_one_table(found, names, f"-{number}"), methods])
         )
     sections.append(Section(_("Methods"), [_tests(result)]))
-    title = plural(
+    title = ngettext(
         "Comparison of models on {count} table", "Comparison of models on {count} tables", len(result.tables)
     )
     return Document(title, " · ".join(result.tables), sections)
@@ -119,6 +119,9 @@ def _provenance(result: ComparisonResult, found: TableComparison) -> str:
 
 
 def _tests(result: ComparisonResult) -> str:
+    budget = message(
+        "Those that search had a budget of {count:,} evaluations.", count=result.validation.evaluations
+    )
     across = message(
         "Across tables, contenders were ranked by one value from each, and compared by Friedman's test, "
         "Nemenyi's critical difference and Wilcoxon's signed-rank test."
@@ -126,9 +129,9 @@ def _tests(result: ComparisonResult) -> str:
     return sentences(
         message(
             "All contenders were validated on the same folds, under the same limits, with every step redone "
-            "within each outer training set. Those that search had a budget of {count:,} evaluations.",
-            count=result.validation.evaluations,
+            "within each outer training set."
         ),
+        budget if any(each.optimizer for each in result.entrants.values()) else "",
         message("On each table, Holm's correction was made over all pairs of contenders."),
         across if result.across else "",
     )

@@ -130,7 +130,7 @@ def searches(found: TableComparison, names: Names, suffix: str) -> Table:
     caption = message(
         "What each contender chose in the outer folds: mean (SD), and the median of C and gamma."
     )
-    columns = [CONTENDER, message("Features"), message("Fitness"), "C", message("Gamma")]
+    columns: list[Text] = [CONTENDER, message("Features"), message("Fitness"), "C", message("Gamma")]
     return Table(f"searches{suffix}", caption, columns, rows, data, note=OPTIMISTIC)
 
 
