@@ -94,7 +94,7 @@ def with_options():
 def test_the_methods_tell_of_what_ran_and_nothing_else(with_options):
     paper = study_paper(with_options.result)
     methods = text_of(paper.methods)
-    for told in ("always included: marker 11", "marker 0=-9:9", "prevalence of 5.0%", "sensitivity of 90%"):
+    for told in ("always included: marker 11", "-9 ≤ marker 0 ≤ 9", "prevalence of 5%", "sensitivity of 90%"):
         assert told in methods
     assert not re.search(
         "imput|replaced|one-hot|encod|undersampl|permut|subgroup|Fisher|Youden's index,", methods
@@ -108,7 +108,7 @@ def test_a_shifted_model_names_its_scale_and_why_it_looks_miscalibrated(with_opt
     figure = next(
         each for each in study_paper(with_options.result).report().figures if each.name == "calibration"
     )
-    assert "prevalence of 5.0%" in figure.caption
+    assert "prevalence of 5%" in figure.caption
     elsewhere = evaluate(with_options.model, numbers(12, 400).iloc[120:])
     assert "too low on average. That is to be expected" in text_of(evaluation_paper(elsewhere.result).summary)
 

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Callable, Mapping, Sequence
+from math import ceil
 
 from docx.oxml import parse_xml
 from docx.shared import Inches
@@ -32,9 +33,10 @@ from swarmdx.report.wording import Text, words
 
 TALLEST_FIGURE = Inches(8.2)  # leaves room for a caption on the page
 CHARACTER, PADDING = 80, 170  # about one character of a table's text and a cell's margins, in twips
+BOLD = 1.2  # times as wide
 FIRST_COLUMN = 1700  # twips that the headings of rows may always take
 LONGEST_WORD, LONGEST_LINE = 24, 120  # characters for which a column asks room
-KEPT_WHOLE = 18  # rows; a longer table may run over pages
+KEPT_WHOLE = 22  # rows; a longer table may run over pages
 
 
 def word_file(document: Document, pictures: Mapping[str, bytes]) -> bytes:
@@ -125,7 +127,7 @@ class _Writer:
                 "table.xml",
                 table=part,
                 widths=widths,
-                whole=len(part.rows) <= KEPT_WHOLE,
+                whole=len(list(part.body())) <= KEPT_WHOLE,
                 shown=shown,
             )
             self.file.element.body.sectPr.addprevious(parse_xml(xml))
@@ -163,9 +165,10 @@ def _needs(table: Table, shown: Callable[[Cell], str]) -> tuple[list[int], list[
     least, most = [], []
     for heading, *cells in zip(table.columns, *rows, strict=True):
         texts = list(map(shown, cells))
-        unbroken = [word for text in (shown(heading), *texts) for word in text.split(" ")]
+        bold = [BOLD * cell_len(word) for word in shown(heading).split(" ")]
+        longest_word = ceil(max(*bold, 0, *(cell_len(word) for text in texts for word in text.split(" "))))
         longest_line = min(LONGEST_LINE, max(map(cell_len, texts), default=0) + 4)
-        least.append(PADDING + CHARACTER * min(LONGEST_WORD, max(map(cell_len, unbroken)) + 1))
+        least.append(PADDING + CHARACTER * min(LONGEST_WORD, longest_word + 1))
         most.append(max(least[-1], PADDING + CHARACTER * longest_line))
     least[0] = max(least[0], min(most[0], FIRST_COLUMN))
     return least, most

@@ -61,6 +61,11 @@ def risk(share: float | None) -> str:
     return percent(share, min(3, max(2, -floor(log10(nearest)) - 2)))
 
 
+def prevalence(share: float | None) -> str:
+    """A share as the user would have typed it: 5%, 0.25% or 37.3%."""
+    return ABSENT if share is None else significant(100 * share) + "%"
+
+
 def significant(value: float | None, digits: int = 3) -> str:
     """About `digits` significant digits, for a quantity of any size."""
     if value is None or not isfinite(value):

@@ -26,7 +26,7 @@ from swarmdx.report.overlay import KeyEntry, key
 from swarmdx.report.study.curves import cohort_figure, decision_figure, label_axes
 from swarmdx.report.study.verdicts import calibration_verdict
 from swarmdx.report.study.view import Cohort, View
-from swarmdx.report.wording import Text, percent, risk, sentences, with_interval
+from swarmdx.report.wording import Text, percent, prevalence, risk, sentences, with_interval
 from swarmdx.validation.result.assessment import Assessment
 from swarmdx.validation.result.curves import CalibrationCurve
 
@@ -83,23 +83,39 @@ def _scale_note(view: View) -> Text:
         return ""
     shifted = message(
         "Risks, like the threshold, are those at a prevalence of {prevalence}.",
-        prevalence=risk(scale.prevalence),
+        prevalence=prevalence(scale.prevalence),
     )
     weighted = message("The patients are weighted to stand for such a population.")
     return sentences(shifted, weighted if scale.reweighted else "")
 
 
 def _draw_two_classes(view: View, result: Assessment, axes: Axes) -> None:
-    look = KeyEntry(_("Smoothed"), MAIN)
+    look, top = KeyEntry(_("Smoothed"), MAIN), _top(view)
     for each in result.curves.classes.values():
         curve = each.calibration
         shares = np.array(curve.histogram)
         edges = np.linspace(0, 1, len(shares) + 1)
-        heights = np.r_[0, np.repeat(HISTOGRAM_HEIGHT * shares / shares.max(), 2), 0]
+        heights = np.r_[0, np.repeat(HISTOGRAM_HEIGHT * top * shares / shares.max(), 2), 0]
         axes.fill(np.repeat(edges, 2), heights, color=PALE, linewidth=0, zorder=0)
         _draw_curve(axes, curve, look)
-    _frame(axes)
+    _frame(axes, top)
     key(axes, [look, *_key()])
+
+
+def _top(view: View) -> float:
+    """Where the axes end: short of 1 if every risk is low, as for a rare outcome."""
+    curves = [each.calibration for cohort in view.cohorts for each in cohort.result.curves.classes.values()]
+    reach = [
+        value
+        for curve in curves
+        for risk, observed in [
+            *zip(curve.risk, curve.observed, strict=True),
+            *((group.risk, group.observed.value) for group in curve.groups),
+        ]
+        if observed is not None
+        for value in (risk, observed)
+    ]
+    return next((top for top in (0.1, 0.2, 0.4, 0.6) if max(reach, default=1) <= top), 1)
 
 
 def _class_figures(view: View) -> list[Figure]:
@@ -142,9 +158,9 @@ def _draw_curve(axes: Axes, curve: CalibrationCurve, look: KeyEntry) -> None:
     axes.plot(risks, share, "o", color=look.colour, markersize=3, clip_on=False)
 
 
-def _frame(axes: Axes) -> None:
+def _frame(axes: Axes, top: float = 1) -> None:
     guide(axes, [0, 1], [0, 1])
-    label_axes(axes, _("Predicted risk"), _("Observed share"), (0, 1), (0, 1.01))
+    label_axes(axes, _("Predicted risk"), _("Observed share"), (0, top), (0, 1.01 * top))
 
 
 def _key() -> list[KeyEntry]:
@@ -160,7 +176,7 @@ def _at_prevalence(view: View, cohort: Cohort) -> Text:
         if row.prevalence == view.model.prevalence:
             return message(
                 "At a prevalence of {prevalence}, the PPV would be {ppv} and the NPV {npv}.",
-                prevalence=risk(row.prevalence),
+                prevalence=prevalence(row.prevalence),
                 ppv=with_interval(row.ppv, percent),
                 npv=with_interval(row.npv, percent),
             )
@@ -168,7 +184,7 @@ def _at_prevalence(view: View, cohort: Cohort) -> Text:
 
 
 def _predictive_values(view: View, cohort: Cohort) -> Table:
-    labelled = {f"{100 * row.prevalence:g}%": row for row in cohort.result.predictive_values}
+    labelled = {prevalence(row.prevalence): row for row in cohort.result.predictive_values}
     caption = message(
         "Predictive values at other prevalences, if patients with and without the outcome resemble those "
         "here."
@@ -192,7 +208,7 @@ def _shifted(view: View, examples: Sequence[tuple[float, float]]) -> list[Table]
         return []
     columns = [
         message("Risk in this sample"),
-        message("Risk at a prevalence of {prevalence}", prevalence=risk(view.model.prevalence)),
+        message("Risk at a prevalence of {prevalence}", prevalence=prevalence(view.model.prevalence)),
     ]
     rows = [[percent(before, 0), risk(after)] for before, after in examples]
     return [Table("shifted_risks", message("How the saved model's risks are shifted."), columns, rows)]

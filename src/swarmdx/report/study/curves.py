@@ -14,7 +14,7 @@ from swarmdx.report.document import HALF_PAGE, Figure
 from swarmdx.report.figures import GREY, MAIN, MEDIUM, PAGE_WIDTH, guide, line, lines, name_ticks
 from swarmdx.report.overlay import INK, KeyEntry, key, write
 from swarmdx.report.study.view import View, model_title
-from swarmdx.report.wording import Text, number, percent, risk, sentences
+from swarmdx.report.wording import Text, number, percent, prevalence, sentences
 from swarmdx.validation.result.assessment import Assessment
 
 SHADES = LinearSegmentedColormap.from_list("shades", ["#eef4f9", MAIN])
@@ -121,7 +121,7 @@ def _draw_precision_recall(view: View, result: Assessment, axes: Axes) -> None:
 def decision_figure(view: View) -> Figure:
     """Net benefit against the risk at which one would act."""
     prevalences = [
-        risk(curves.prevalence) for cohort in view.cohorts if (curves := cohort.result.decision_curves)
+        prevalence(curves.prevalence) for cohort in view.cohorts if (curves := cohort.result.decision_curves)
     ]
     caption = message(
         "Decision curves, at a prevalence of {prevalence}. A model helps where its line is above both "

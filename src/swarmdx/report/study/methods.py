@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from swarmdx.messages import Message, message, plural
 from swarmdx.report.document import Block, Paragraph, Section
+from swarmdx.report.labels import NO_LABELS, Labels
 from swarmdx.report.study.characteristics import tests_used
 from swarmdx.report.study.counts import patients
 from swarmdx.report.study.procedure import (
@@ -49,7 +50,7 @@ def study_methods(result: FitResult, view: View) -> Section:
         ],
         message("Sample size"): [sample_size(result, view)],
         message("Model development"): [development(result, view)],
-        message("Validation"): [validation(result), comparators(result, view), _existing_scores(view)],
+        message("Validation"): [validation(result, view), comparators(result, view), _existing_scores(view)],
         message("Statistical analysis"): [
             *_analysis(view, *([held_out.between_cohorts] if held_out else [])),
             _explanation(result),
@@ -108,7 +109,7 @@ def _outcome(view: View) -> Message:
     return message("The outcome was {outcome}, with {count} classes.", outcome=view.outcome, count=len(names))
 
 
-def design(plan: Design, data: Data) -> str:
+def design(plan: Design, data: Data, labels: Labels = NO_LABELS) -> str:
     """How the folds were made."""
     folds = message(
         "Performance was estimated by stratified {folds}-fold cross-validation.", folds=plan.folds
@@ -123,7 +124,7 @@ def design(plan: Design, data: Data) -> str:
     together: Text = ""
     if data.groups < data.rows and data.group:
         together = message(
-            "Rows with the same “{column}” were kept together in every split.", column=data.group
+            "Rows with the same “{column}” were kept together in every split.", column=labels.name(data.group)
         )
     elif data.patients < data.rows:
         together = message("A patient's rows were kept together in every split.")
@@ -132,7 +133,7 @@ def design(plan: Design, data: Data) -> str:
     return sentences(folds, together)
 
 
-def validation(result: FitResult) -> str:
+def validation(result: FitResult, view: View) -> str:
     """The internal validation, then that in held-out patients."""
     redone = message(
         "Every step of development was redone within each training set, so this internal validation judges "
@@ -145,7 +146,10 @@ def validation(result: FitResult) -> str:
         len(result.permutation_test.shuffled),
     )
     return sentences(
-        design(result.validation, result.data), redone, once if result.hold_out else "", permuted or ""
+        design(result.validation, result.data, view.labels),
+        redone,
+        once if result.hold_out else "",
+        permuted or "",
     )
 
 

@@ -83,7 +83,7 @@ def _importance(result: FitResult, view: View) -> list[Block]:
         "carry the same information hide each other's importance."
     )
     tried = message(
-        "Only predictors that ranked high in a fold's training rows were shuffled in it; the rest count as 0."
+        "A predictor counts as 0 in a fold that did not use it, or in which it ranked too low to try."
     )
     table = Table(
         "importance",

@@ -2,7 +2,7 @@
 
 from swarmdx.messages import listing, message, plural
 from swarmdx.report.study.view import View
-from swarmdx.report.wording import Text, risk, sentences, two_decimals
+from swarmdx.report.wording import Text, prevalence, risk, sentences, two_decimals
 from swarmdx.validation.result.procedure import Procedure, Split
 from swarmdx.validation.result.study import FitResult
 
@@ -44,7 +44,10 @@ def preparation(result: FitResult, view: View) -> str:
         texts.append(message("These values were read as missing: {values}.", values=procedure.missing))
     if procedure.ranges:
         texts.append(
-            message("Values outside these ranges were treated as missing: {ranges}.", ranges=procedure.ranges)
+            message(
+                "Values outside these ranges were treated as missing: {ranges}.",
+                ranges=[_range(typed, view) for typed in procedure.ranges],
+            )
         )
     if procedure.allow:
         texts.append(
@@ -54,6 +57,12 @@ def preparation(result: FitResult, view: View) -> str:
             )
         )
     return sentences(*texts)
+
+
+def _range(typed: str, view: View) -> str:
+    column, _equals, bounds = typed.rpartition("=")
+    low, _colon, high = (part.strip() for part in bounds.partition(":"))
+    return " ≤ ".join(filter(None, [low, view.labels.name(column.strip()), high]))
 
 
 def split_rule(split: Split, view: View) -> str:
@@ -149,5 +158,5 @@ def prevalence_shift(result: FitResult) -> Text:
     return message(
         "Risks and the threshold were then shifted on the log-odds scale, from the sample's share of cases "
         "to a prevalence of {prevalence}.",
-        prevalence=risk(result.procedure.prevalence),
+        prevalence=prevalence(result.procedure.prevalence),
     )

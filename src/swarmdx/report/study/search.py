@@ -44,9 +44,9 @@ def checks_section(result: FitResult) -> list[Section]:
     if test := result.permutation_test:
         text.append(
             plural(
-                "With the outcomes permuted {count:,} time, the AUC ranged from {lowest} to {highest}, "
+                "With {count:,} permutation of the outcomes, the AUC was {lowest}, "
                 "against {observed} in the first repeat with the real outcomes ({p}).",
-                "With the outcomes permuted {count:,} times, the AUC ranged from {lowest} to {highest}, "
+                "Over {count:,} permutations of the outcomes, the AUC ranged from {lowest} to {highest}, "
                 "against {observed} in the first repeat with the real outcomes ({p}).",
                 len(test.shuffled),
                 lowest=number(min(test.shuffled)),

@@ -134,10 +134,11 @@ def _headlines(view: View) -> list[Block]:
 
 def _study_findings(result: FitResult, view: View) -> list[Text]:
     """The validation cohort, where there is one, has the first word."""
-    cohort = view.cohorts[-1]
+    cohort, training = view.cohorts[-1], result.training
+    aim = None if training.sensitivity_out_of_reach else training.required_sensitivity
     found: list[Text] = [
         view.about(cohort, _discrimination(cohort.result, view)),
-        _decisions(cohort.result, view, result.training.required_sensitivity),
+        _decisions(cohort.result, view, aim),
         sentences(_against_logistic(cohort.result, result), _better_baselines(cohort.result)),
         *_against_scores(cohort.result, view),
     ]

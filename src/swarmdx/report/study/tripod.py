@@ -51,7 +51,7 @@ def _items(result: FitResult, view: View) -> list[tuple[Text, Text, Text]]:
             sentences(
                 split,
                 _steps(training, "sampling", "learner"),
-                methods.validation(result),
+                methods.validation(result, view),
                 methods.comparators(result, view),
             ),
         ),

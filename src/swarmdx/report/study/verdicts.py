@@ -1,7 +1,16 @@
 """The verdicts in plain sentences."""
 
 from swarmdx.messages import Message, message
-from swarmdx.report.wording import Text, limits, number, percent, risk, sentences, two_decimals, with_interval
+from swarmdx.report.wording import (
+    Text,
+    limits,
+    number,
+    percent,
+    prevalence,
+    sentences,
+    two_decimals,
+    with_interval,
+)
 from swarmdx.stats.estimates import Estimate
 from swarmdx.stats.verdicts import discrimination
 from swarmdx.validation.result.assessment import Assessment
@@ -82,7 +91,7 @@ def calibration_verdict(result: Assessment) -> str:
         cause = message(
             "That is to be expected: the model's risks hold at a prevalence of {prevalence}, and here it was "
             "{share}. With {--prevalence} they can be shifted to another.",
-            prevalence=risk(scale.prevalence),
+            prevalence=prevalence(scale.prevalence),
             share=percent(scale.cohort_share),
         )
     figures = message(
