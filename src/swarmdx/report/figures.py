@@ -78,6 +78,16 @@ def segments(axes: Axes, x: ArrayLike, y: ArrayLike, colour: str = MAIN, width: 
     axes.plot(x, y, color=colour, linewidth=width, solid_capstyle="butt")
 
 
+def label_axes(
+    axes: Axes, x: str, y: str, x_range: tuple[float, float], y_range: tuple[float, float]
+) -> None:
+    """Name and bound both axes."""
+    axes.set_xlabel(x)
+    axes.set_ylabel(y)
+    axes.set_xlim(x_range)
+    axes.set_ylim(y_range)
+
+
 def name_ticks(axis: Axis, names: Sequence[str]) -> None:
     """Name the positions 0, 1, ... along an axis."""
     axis.set_major_locator(FixedLocator(range(len(names))))

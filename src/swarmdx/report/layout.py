@@ -53,7 +53,10 @@ class Panel:
             names = [fitted(printable(label), TEXT_SIZE, ROW_LABEL_SHARE * width) for label in row_labels]
             self.y_ticks = [Tick(row, name) for row, name in enumerate(names)]
         else:
-            self.y_ticks = _ticks(axes.yaxis, 6 if width > 200 else 5) if framed else []
+            ticks = _ticks(axes.yaxis, 6 if width > 200 else 5) if framed else []
+            self.y_ticks = [
+                Tick(at, fitted(label, TEXT_SIZE, ROW_LABEL_SHARE * width, 1)) for at, label in ticks
+            ]
         self.x_label, self.y_label, self.title = (
             printable(text) for text in (axes.get_xlabel(), axes.get_ylabel(), axes.get_title())
         )
@@ -96,9 +99,12 @@ class Panel:
         ]
 
     def place(self, margins: Margins, height: float, origin: tuple[float, float] = (0, 0)) -> None:
-        """Fill a box of this height, whose lower left corner is at `origin` on the Axes' own figure."""
+        """Fill a box of this height, whose lower left corner is at `origin` on the Axes' own figure.
+
+        `margins` are those shared with its neighbours. The left one stays its own.
+        """
         x, y = origin
-        left, right = x + margins.left, x + self.width - margins.right
+        left, right = x + self.margins.left, x + self.width - margins.right
         bottom, top = y + margins.key + margins.bottom, y + height - margins.top
         across, up = self.axes.figure.bbox_inches.size * 72
         self.axes.set_position((left / across, bottom / up, (right - left) / across, (top - bottom) / up))
@@ -117,7 +123,7 @@ class Panel:
         self.overlay.labels += [label for label in texts if label.text]
         if self.key_below:
             spare = self.width - self.key_columns * self.key_width
-            self._add_key(x + min(margins.left, spare - GAP), y + margins.key, self.key_columns)
+            self._add_key(x + min(self.margins.left, spare - GAP), y + margins.key, self.key_columns)
         else:
             self._add_key(*self._key_corner(left, bottom, right, top), 1)
 

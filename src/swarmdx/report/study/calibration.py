@@ -17,13 +17,14 @@ from swarmdx.report.figures import (
     bounds,
     guide,
     key_panel,
+    label_axes,
     line,
     line_looks,
     segments,
 )
 from swarmdx.report.measures import MEASURES, WITH_INTERVALS, quantity, record
 from swarmdx.report.overlay import KeyEntry, key
-from swarmdx.report.study.curves import cohort_figure, decision_figure, label_axes
+from swarmdx.report.study.curves import cohort_figure, decision_figure
 from swarmdx.report.study.verdicts import calibration_verdict
 from swarmdx.report.study.view import Cohort, View
 from swarmdx.report.wording import Text, percent, prevalence, risk, sentences, with_interval

@@ -11,7 +11,7 @@ from rich.cells import cell_len
 
 from swarmdx.messages import _, message
 from swarmdx.report.document import HALF_PAGE, Figure
-from swarmdx.report.figures import GREY, MAIN, MEDIUM, PAGE_WIDTH, guide, line, lines, name_ticks
+from swarmdx.report.figures import GREY, MAIN, MEDIUM, PAGE_WIDTH, guide, label_axes, line, lines, name_ticks
 from swarmdx.report.overlay import INK, KeyEntry, key, write
 from swarmdx.report.study.view import View, model_title
 from swarmdx.report.wording import Text, number, percent, prevalence, sentences
@@ -189,13 +189,3 @@ def _draw_confusion(keys: list[str], view: View, result: Assessment, axes: Axes)
     name_ticks(axes.xaxis, keys)
     axes.set_xlabel(_("Predicted class"))
     axes.spines["bottom"].set_visible(False)
-
-
-def label_axes(
-    axes: Axes, x: str, y: str, x_range: tuple[float, float], y_range: tuple[float, float]
-) -> None:
-    """Name and bound both axes."""
-    axes.set_xlabel(x)
-    axes.set_ylabel(y)
-    axes.set_xlim(x_range)
-    axes.set_ylim(y_range)

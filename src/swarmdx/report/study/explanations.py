@@ -18,6 +18,7 @@ from swarmdx.report.figures import (
     SMALL_PANEL,
     guide,
     key_panel,
+    label_axes,
     line,
     line_looks,
     name_ticks,
@@ -33,6 +34,8 @@ from swarmdx.validation.result.explanation import Effect, Explanation, ShapleySu
 LOW_TO_HIGH = LinearSegmentedColormap.from_list("low to high", [MAIN, "#b9a9b5", SECOND])
 NOTE_SIZE = 7.5
 CURVES = 6
+LEVELS_ACROSS = 4  # more are listed down the side
+KEY_ROWS = 12
 
 
 def effects_figure(explanation: Explanation, view: View) -> Figure:
@@ -57,28 +60,33 @@ def effects_figure(explanation: Explanation, view: View) -> Figure:
         meaning,
         message("Curves span the central values only.") if any(each.values for each in effects) else "",
     )
-    return Figure(
-        "effects",
-        caption,
-        panels if len(looks) == 1 else [*panels, partial(key_panel, looks)],
-        SMALL_PANEL,
-        columns=3,
-    )
+    keys = [partial(key_panel, looks[start : start + KEY_ROWS]) for start in range(0, len(looks), KEY_ROWS)]
+    return Figure("effects", caption, panels if len(looks) == 1 else [*panels, *keys], SMALL_PANEL, columns=3)
 
 
 def _draw_effect(effect: Effect, looks: list[KeyEntry], top: float, view: View, axes: Axes) -> None:
+    levels = [view.level(effect.name, level) for level in effect.levels]
+    sideways = len(levels) > LEVELS_ACROSS
     for look, risks in zip(looks, effect.risks.values(), strict=True):
-        percents = 100 * np.array(risks)
-        if effect.levels:
-            axes.plot(percents, "o", color=look.colour, markersize=4.5)
+        percents, places = 100 * np.array(risks), np.arange(len(levels))
+        if levels:
+            axes.plot(
+                *((percents, places) if sideways else (places, percents)),
+                "o",
+                color=look.colour,
+                markersize=4,
+            )
         else:
             line(axes, effect.values, percents, look)
-    if effect.levels:
-        name_ticks(axes.xaxis, [view.level(effect.name, level) for level in effect.levels])
-        axes.set_xlim(-0.5, len(effect.levels) - 0.5)
-    axes.set_ylim(0, top)
-    axes.set_xlabel(view.labels.title(effect.name))
-    axes.set_ylabel(_("Risk (%)"))
+    name = view.labels.title(effect.name)
+    if sideways:
+        name_ticks(axes.yaxis, levels)
+        label_axes(axes, _("Risk (%)"), name, (0, top), (len(levels) - 0.5, -0.5))
+    elif levels:
+        name_ticks(axes.xaxis, levels)
+        label_axes(axes, name, _("Risk (%)"), (-0.5, len(levels) - 0.5), (0, top))
+    else:
+        label_axes(axes, name, _("Risk (%)"), axes.get_xlim(), (0, top))
 
 
 def shapley_figure(explanation: Explanation, view: View) -> Figure:
