@@ -10,7 +10,17 @@ from math import ceil
 from typing import TYPE_CHECKING, NamedTuple
 
 from swarmdx.messages import Message, _
-from swarmdx.report.wording import Interval, Style, Text, limits, number, sentences, with_limits, words
+from swarmdx.report.wording import (
+    Interval,
+    Style,
+    Text,
+    filled,
+    limits,
+    number,
+    sentences,
+    with_limits,
+    words,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -151,10 +161,10 @@ class Citation:
     def __init__(self, sentence: Message, **exhibits: Table | Figure) -> None:
         self.sentence, self.exhibits = sentence, exhibits
 
-    def filled(self, labels: Mapping[str, str]) -> Message:
+    def worded(self, labels: Mapping[str, str]) -> Message:
         """The sentence, given each exhibit's label."""
         cited = {name: labels[label_key(exhibit)] for name, exhibit in self.exhibits.items()}
-        return replace(self.sentence, values=self.sentence.values | cited)
+        return filled(self.sentence, **cited)
 
 
 @dataclass(frozen=True)
@@ -166,7 +176,7 @@ class Paragraph:
 
     def text(self, labels: Mapping[str, str]) -> str:
         """The paragraph, given each exhibit's label."""
-        return sentences(*(s.filled(labels) if isinstance(s, Citation) else s for s in self.sentences))
+        return sentences(*(s.worded(labels) if isinstance(s, Citation) else s for s in self.sentences))
 
 
 @dataclass(frozen=True)

@@ -70,12 +70,12 @@ def guide(axes: Axes, x: ArrayLike, y: ArrayLike) -> None:
     line(axes, x, y, KeyEntry("", GREY, (1.5, 1.5), 0.7), zorder=1)
 
 
-def segments(axes: Axes, x: ArrayLike, y: ArrayLike, colour: str = MAIN, width: float = 1.3) -> None:
+def segments(axes: Axes, x: Sequence[Any], y: Sequence[Any], colour: str = MAIN, width: float = 1.3) -> None:
     """Separate straight lines. `x` and `y` each hold all the starts, then all the ends."""
-    x, y = np.broadcast_arrays(np.array(x, float), np.array(y, float))
-    breaks = np.full((1, x.shape[1]), np.nan)
-    x, y = (np.vstack([ends, breaks]).T.ravel() for ends in (x, y))
-    axes.plot(x, y, color=colour, linewidth=width, solid_capstyle="butt")
+    both = np.broadcast_arrays(np.array(x, float), np.array(y, float))
+    breaks = np.full((1, both[0].shape[1]), np.nan)
+    across, up = (np.vstack([ends, breaks]).T.ravel() for ends in both)
+    axes.plot(across, up, color=colour, linewidth=width, solid_capstyle="butt")
 
 
 def label_axes(

@@ -106,7 +106,7 @@ class Panel:
         x, y = origin
         left, right = x + self.margins.left, x + self.width - margins.right
         bottom, top = y + margins.key + margins.bottom, y + height - margins.top
-        across, up = self.axes.figure.bbox_inches.size * 72
+        across, up = self.axes.figure.bbox.size * 72 / self.axes.figure.dpi
         self.axes.set_position((left / across, bottom / up, (right - left) / across, (top - bottom) / up))
         self._add_axes(left, bottom, right, top)
         middle, under = (left + right) / 2, bottom - self.tick_height

@@ -21,6 +21,7 @@ MEASURES = {
     "calibration_intercept": message("Calibration intercept"),
 }
 PERCENTAGES = ("accuracy", "sensitivity", "specificity", "ppv", "npv")
+ALL_IN_CSV = message("The CSV file lists them all.")
 WITH_INTERVALS = message("Values in brackets are 95% confidence intervals.")
 
 

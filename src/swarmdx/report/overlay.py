@@ -5,7 +5,7 @@ most of the time that a small chart takes. One `Overlay` draws them all.
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -25,6 +25,7 @@ LEADING = 1.2
 CAP_HEIGHT = 0.72  # of the font's size
 ALIGNMENTS = {"left": 0, "center": 0.5, "right": 1}
 
+Alignment = Literal["left", "center", "right"]
 Point = tuple[float, float]
 
 
@@ -33,7 +34,7 @@ class Label(NamedTuple):
 
     text: str
     at: Point
-    align: str = "center"
+    align: Alignment = "center"
     size: float = TEXT_SIZE
     colour: str = INK
     turned: bool = False
@@ -74,7 +75,7 @@ class Overlay(Artist):
 
     def draw(self, renderer: RendererBase) -> None:
         """Called by matplotlib, once for each format."""
-        scale = renderer.points_to_pixels(1.0)
+        scale = cast(float, renderer.points_to_pixels(1.0))
         for stroke in self.strokes:
             pen = renderer.new_gc()
             pen.set_foreground(to_rgba(stroke.colour), isRGBA=True)
@@ -131,7 +132,7 @@ def write(
     x: float,
     y: float,
     text: str,
-    align: str = "center",
+    align: Alignment = "center",
     *,
     size: float = TEXT_SIZE,
     colour: str = INK,

@@ -56,7 +56,7 @@ def _parts(block: Block) -> Sequence[RenderableType]:
         case Tiles():
             return [_grid([list(map(_plain, tile.lines())) for tile in block.items])]
         case Table():
-            rows = [
+            rows: list[list[RenderableType]] = [
                 [Padding.indent(_plain(row.cells[0]), 2 * row.indented), *map(_plain, row.cells[1:])]
                 for row in block.body()
             ]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from math import ceil
 
 from docx.oxml import parse_xml
-from docx.shared import Inches
+from docx.shared import Emu, Inches
 from docx.text.paragraph import Paragraph as WordParagraph
 from rich.cells import cell_len
 
@@ -69,7 +69,9 @@ class _Writer:
                 case Details():
                     self.supplement.append(block)
                 case Paragraph() if block.heading:
-                    self._headed(_("{label}.", label=block.heading), block.text(self.labels), "BodyText")
+                    # Translators: a bold heading at the start of a paragraph.
+                    heading = _("{heading}.", heading=block.heading)
+                    self._headed(heading, block.text(self.labels), "BodyText")
                 case Paragraph():
                     self.paragraph(block.text(self.labels))
                 case Callout():
@@ -109,9 +111,10 @@ class _Writer:
         run = self.paragraph("", "Figure").add_run()
         picture = run.add_picture(io.BytesIO(self.pictures[figure.name]))
         scale = min(1, TEXT_WIDTH / picture.width, TALLEST_FIGURE / picture.height)
-        picture.width, picture.height = int(scale * picture.width), int(scale * picture.height)
+        picture.width, picture.height = Emu(int(scale * picture.width)), Emu(int(scale * picture.height))
         label = self.labels[label_key(figure)]
         run.element.xpath(".//wp:docPr")[0].set("descr", printable(words(figure.caption)))
+        # Translators: "Table 1" or "Figure 1" before its caption. A space follows.
         self._headed(_("{label}.", label=label), figure.caption, "Caption")
 
     def _table(self, table: Table) -> None:

@@ -44,7 +44,6 @@ def characteristics_table(
         for title, count in sizes
     ]
     rows = [row for column in found.columns for row in _rows(column, view)]
-    repeated = any(cohort.result.data.rows > cohort.result.data.patients for cohort in view.cohorts)
     withheld = any(
         column.kind == "number" and each.measured and not each.quartiles
         for column in found.columns
@@ -52,7 +51,9 @@ def characteristics_table(
     )
     note = sentences(
         message("Values are median (quartiles), or patients (share of those measured)."),
-        message("Each patient counts once, with their first recorded value.") if repeated else "",
+        message("Each patient counts once, with their first recorded value.")
+        if view.has_repeated_rows
+        else "",
         message("A dash stands where too few patients were measured to show their values.")
         if withheld
         else "",

@@ -64,10 +64,6 @@ def _heading(view: View, cohort: Cohort) -> list[Group]:
     return [Group(cohort.title)] if view.is_joint else []
 
 
-def _cohort_key(view: View, cohort: Cohort) -> dict[str, str]:
-    return {"cohort": cohort.key} if view.is_joint else {}
-
-
 def _baselines_table(view: View, conditions: Text) -> Table:
     rows: list[list[Cell] | Group] = []
     data = []
@@ -75,7 +71,7 @@ def _baselines_table(view: View, conditions: Text) -> Table:
         rows += _heading(view, cohort)
         for title, metrics in model_and_baselines(cohort.result).items():
             rows.append([title, *(quantity(name, metrics[name]) for name in COMPARED)])
-            data += measure_records(metrics, **_cohort_key(view, cohort), model=title)
+            data += measure_records(metrics, **view.cohort_column(cohort), model=title)
     columns = [message("Model"), *(MEASURES[name] for name in COMPARED)]
     return Table(
         "baselines",
@@ -98,7 +94,7 @@ def _differences_table(view: View) -> Table:
                 [title, Quantity.of(gaps.auc), Quantity(gaps.auc.p, p_value), Quantity.of(gaps.brier)]
             )
             data += [
-                record(gaps[measure], **_cohort_key(view, cohort), baseline=title, measure=measure)
+                record(gaps[measure], **view.cohort_column(cohort), baseline=title, measure=measure)
                 | {"p": gaps[measure].p}
                 for measure in COMPARED
             ]
@@ -167,12 +163,12 @@ def _scores_table(view: View, columns: list[str]) -> Table:
             estimates = [getattr(each, measure) if each else None for _cohort, each in found]
             rows.append([title, *(cell for estimate in estimates for cell in _with_p(estimate))])
             data += [
-                record(estimate, **_cohort_key(view, cohort), score=column, measure=measure)
+                record(estimate, **view.cohort_column(cohort), score=column, measure=measure)
                 | {"p": _p(estimate)}
                 for (cohort, _each), estimate in zip(found, estimates, strict=True)
                 if estimate
             ]
-    titles = [cohort.title for cohort in view.cohorts] if view.is_joint else [message("Estimate")]
+    titles = [cohort.title for cohort in view.cohorts] if view.is_joint else [message("Estimate (95% CI)")]
     note = sentences(
         WITH_INTERVALS,
         message(

@@ -160,13 +160,12 @@ def confusion_figure(view: View) -> Figure:
         keys = list(ascii_uppercase[: len(names)])
     rows = [f"{name} ({short})" for name, short in zip(names, keys, strict=True)] if numbered else names
     averaged = any(count % 1 for row in view.cohorts[0].result.confusion for count in row)
-    repeated = any(cohort.result.data.rows > cohort.result.data.patients for cohort in view.cohorts)
     caption = sentences(
         message(
             "Confusion matrix: each true class (left) by the model's answer. Darker is a larger share of "
             "the class."
         ),
-        message("It counts rows, of which a patient may have several.") if repeated else "",
+        message("It counts rows, of which a patient may have several.") if view.has_repeated_rows else "",
         message("Cross-validated counts are means over the repeats.") if averaged else "",
     )
     width = HALF_PAGE[0] if len(names) <= 5 else MEDIUM if len(names) <= 14 else PAGE_WIDTH

@@ -138,9 +138,12 @@ def _name_categories(axes: Axes, summary: ShapleySummary, row: int, view: View) 
         return
     ordered = sorted(summary.bins, key=lambda each: each.mean)
     reach = [value for each in summary.bins for value in (each.mean, *each.quartiles)]
-    for each, x, align, step in ((ordered[0], min(reach), "right", -4), (ordered[-1], max(reach), "left", 4)):
-        text = fitted(printable(view.level(summary.name, each.label)), NOTE_SIZE, 44, 2)
-        write(axes, 100 * x, row, text, align, size=NOTE_SIZE, offset=(step, 0))
+    lowest, highest = (
+        fitted(printable(view.level(summary.name, each.label)), NOTE_SIZE, 44)
+        for each in (ordered[0], ordered[-1])
+    )
+    write(axes, 100 * min(reach), row, lowest, "right", size=NOTE_SIZE, offset=(-4, 0))
+    write(axes, 100 * max(reach), row, highest, "left", size=NOTE_SIZE, offset=(4, 0))
 
 
 def _shapley_by_class(explanation: Explanation, view: View) -> Figure:

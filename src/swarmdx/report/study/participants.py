@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from swarmdx.messages import listing, message, plural
 from swarmdx.report.document import Block, Cell, Citation, Details, Paragraph, Quantity, Section, Table
+from swarmdx.report.measures import ALL_IN_CSV
 from swarmdx.report.study.characteristics import characteristics_table
 from swarmdx.report.study.counts import outcome_counts, patients
 from swarmdx.report.study.flow_diagram import flow_diagram
@@ -112,7 +113,7 @@ def _left_out(view: View) -> list[Block]:
         [message("Column"), message("Reason")],
         [[view.labels.name(column), reason] for column, reason in list(reasons.items())[:LEFT_OUT_SHOWN]],
         [{"Column": column, "Reason": reason} for column, reason in reasons.items()],
-        note=message("The CSV file lists them all.") if len(reasons) > LEFT_OUT_SHOWN else "",
+        note=ALL_IN_CSV if len(reasons) > LEFT_OUT_SHOWN else "",
         prose=True,
     )
     return [Details(message("Columns left out ({count:,})", count=len(reasons)), [table])]

@@ -106,7 +106,7 @@ def _metrics_table(view: View, internal: Metrics | None) -> Table:
         for name, title in MEASURES.items()
     ]
     data = [
-        record(estimate, **({"cohort": cohort.key} if view.is_joint else {}), measure=name)
+        record(estimate, **view.cohort_column(cohort), measure=name)
         for cohort in view.cohorts
         for name, estimate in _estimates(cohort.result).items()
     ]
@@ -116,7 +116,6 @@ def _metrics_table(view: View, internal: Metrics | None) -> Table:
         for name, each in column.items()
         if each.note
     )
-    repeated = any(cohort.result.data.rows > cohort.result.data.patients for cohort in view.cohorts)
     note = sentences(
         WITH_INTERVALS,
         message("The development cohort's figures are cross-validated.") if view.is_joint else "",
@@ -126,7 +125,7 @@ def _metrics_table(view: View, internal: Metrics | None) -> Table:
             "Except for accuracy, each class is judged against the rest, and the classes are averaged."
         ),
         message("The measures count rows; their intervals allow for patients with several.")
-        if repeated
+        if view.has_repeated_rows
         else "",
         message(
             "AUC is the area under the ROC curve; PPV and NPV are the positive and negative predictive "
@@ -140,7 +139,7 @@ def _metrics_table(view: View, internal: Metrics | None) -> Table:
         if cross_validated
         else message("Performance of the model.")
     )
-    headings = list(columns) if len(columns) > 1 else [message("Estimate")]
+    headings = list(columns) if len(columns) > 1 else [message("Estimate (95% CI)")]
     return Table("metrics", caption, [message("Measure"), *headings], rows, data, note)
 
 

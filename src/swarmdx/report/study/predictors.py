@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from swarmdx.messages import _, message, plural
 from swarmdx.report.document import Block, Citation, Details, Figure, Paragraph, Quantity, Section, Table
 from swarmdx.report.figures import MAIN, bar_chart, bounds, interval_chart, name_ticks, segments
-from swarmdx.report.measures import MEASURES, WITH_INTERVALS, record
+from swarmdx.report.measures import ALL_IN_CSV, MEASURES, WITH_INTERVALS, record
 from swarmdx.report.study.explanations import effects_figure, shapley_figure, waterfall_figure
 from swarmdx.report.study.view import View
 from swarmdx.report.wording import Text, number, percent, sentences, two_decimals
@@ -107,7 +107,7 @@ def _selection(selection: Selection | None, view: View) -> list[Block]:
         [message("Predictor"), message("Folds")],
         [[name, percent(share, 0)] for name, share in named[:ROWS_SHOWN]],
         [{"measurement": column, "share_of_folds": share} for column, share in selection.frequencies.items()],
-        message("The CSV file lists them all.") if len(named) > ROWS_SHOWN else "",
+        ALL_IN_CSV if len(named) > ROWS_SHOWN else "",
     )
     text = [
         Citation(

@@ -3,6 +3,7 @@
 from swarmdx.messages import Message, message
 from swarmdx.report.wording import (
     Text,
+    filled,
     limits,
     number,
     percent,
@@ -63,7 +64,7 @@ _CALIBRATION = {
 def chance_warning(auc: Estimate, classes: int = 2) -> Message | None:
     """Why a model with this AUC cannot be relied on, or None if it beats chance."""
     doubt = _DOUBTS.get(discrimination(auc))
-    return doubt and _filled(doubt, auc=_auc(auc, classes))
+    return doubt and filled(doubt, auc=_auc(auc, classes))
 
 
 def discrimination_verdict(result: Assessment, class_names: list[str]) -> str:
@@ -72,7 +73,7 @@ def discrimination_verdict(result: Assessment, class_names: list[str]) -> str:
     if warning := chance_warning(auc, count):
         return str(warning)
     template = (_TWO_CLASSES if count == 2 else _SEVERAL_CLASSES)[str(verdict.grade)]
-    text = _filled(template, case=class_names[1], other=class_names[0], classes=count, auc=_auc(auc, count))
+    text = filled(template, case=class_names[1], other=class_names[0], classes=count, auc=_auc(auc, count))
     if verdict.too_good:
         return sentences(
             text, message("So good a result is rare: check that no column gives the outcome away.")
@@ -108,7 +109,3 @@ def _auc(auc: Estimate, classes: int) -> Message:
     if auc.low is None:
         return named
     return message("{auc}, 95% CI {limits}; guessing gives 0.5", auc=named, limits=limits(auc))
-
-
-def _filled(template: Message, /, **values: object) -> Message:
-    return message(template.template, **values)

@@ -65,6 +65,15 @@ class View:
             return self.model.prevalence_note
         return message("Probabilities hold where the classes are as common as in the training rows.")
 
+    @property
+    def has_repeated_rows(self) -> bool:
+        """Whether some patient has several rows."""
+        return any(cohort.result.data.rows > cohort.result.data.patients for cohort in self.cohorts)
+
+    def cohort_column(self, cohort: Cohort) -> dict[str, str]:
+        """What begins a cohort's rows in a CSV file that holds two."""
+        return {"cohort": cohort.key} if self.is_joint else {}
+
     def class_name(self, label: str) -> str:
         """A class's display name."""
         return class_name(self.data, label, self.labels)
