@@ -32,6 +32,8 @@ MAIN, SECOND = COLOURS[:2]
 DASHES = (None, (4.5, 2), (6, 2, 1.3, 2), (1.3, 1.8))  # so that lines also differ when printed in grey
 ONE_LINE = 36  # characters of a row's label
 
+Ends = Sequence[Any] | np.ndarray
+
 
 def lines(
     axes: Axes, series: Mapping[str, tuple[ArrayLike, ArrayLike]], legend: str | None, **style: Any
@@ -70,7 +72,7 @@ def guide(axes: Axes, x: ArrayLike, y: ArrayLike) -> None:
     line(axes, x, y, KeyEntry("", GREY, (1.5, 1.5), 0.7), zorder=1)
 
 
-def segments(axes: Axes, x: Sequence[Any], y: Sequence[Any], colour: str = MAIN, width: float = 1.3) -> None:
+def segments(axes: Axes, x: Ends, y: Ends, colour: str = MAIN, width: float = 1.3) -> None:
     """Separate straight lines. `x` and `y` each hold all the starts, then all the ends."""
     both = np.broadcast_arrays(np.array(x, float), np.array(y, float))
     breaks = np.full((1, both[0].shape[1]), np.nan)

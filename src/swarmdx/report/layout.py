@@ -106,7 +106,8 @@ class Panel:
         x, y = origin
         left, right = x + self.margins.left, x + self.width - margins.right
         bottom, top = y + margins.key + margins.bottom, y + height - margins.top
-        across, up = self.axes.figure.bbox.size * 72 / self.axes.figure.dpi
+        sheet = self.axes.figure
+        across, up = (72 * pixels / sheet.dpi for pixels in sheet.bbox.size)
         self.axes.set_position((left / across, bottom / up, (right - left) / across, (top - bottom) / up))
         self._add_axes(left, bottom, right, top)
         middle, under = (left + right) / 2, bottom - self.tick_height
