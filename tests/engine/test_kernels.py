@@ -14,7 +14,7 @@ from swarmdx.engine import fitness
 from swarmdx.engine.curves import interpolate
 from swarmdx.engine.decisions import kernel_sums, removal_costs
 from swarmdx.engine.folds import flatten_splits
-from swarmdx.engine.forest import bin_columns, grow_forest, importances
+from swarmdx.engine.forest import bin_columns, bin_edges, bin_rows, grow_forest, importances
 from swarmdx.engine.neighbours import CrossValidatedNeighbours, neighbour_votes
 from swarmdx.engine.pairs import class_pairs, pair_probabilities
 from swarmdx.engine.sigmoid import fit_sigmoids
@@ -44,7 +44,7 @@ def test_of_equally_near_rows_the_first_wins(rng):
 
 def test_forest_matches_scikit_learns():
     X, y = make_classification(1500, 10, n_informative=4, flip_y=0.1, random_state=0)
-    ours = grow_forest(bin_columns(X, 1000), y[:1000], 300, seed=0)
+    ours = grow_forest(bin_rows(X, bin_edges(X[:1000])), y[:1000], 300, seed=0)
     theirs = RandomForestClassifier(300, oob_score=True, random_state=0).fit(X[:1000], y[:1000])
     assert importances(ours) == pytest.approx(theirs.feature_importances_, abs=0.015)
     assert np.abs(ours.votes[1000:] / 300 - theirs.predict_proba(X[1000:])).mean() < 0.03

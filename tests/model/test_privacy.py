@@ -11,9 +11,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from swarmdx.model.archive import archive_bytes
 from swarmdx.model.learners import Bumps, Trees
 from swarmdx.model.privacy import outward_range, pooled, pooled_medians
-from swarmdx.model.storage import model_bytes
 from swarmdx.report.calculator import calculator_html
 from swarmdx.report.labels import NO_LABELS
 
@@ -24,7 +24,7 @@ NUMBER = re.compile(r"-?\d+\.\d+(?:e[-+]?\d+)?")
 
 def contents(model):
     """The text of the model file and the calculator, and every number in them."""
-    with zipfile.ZipFile(io.BytesIO(model_bytes(model))) as archive:
+    with zipfile.ZipFile(io.BytesIO(archive_bytes(model))) as archive:
         text = archive.read("model.json").decode() + calculator_html(model, NO_LABELS)
         arrays = [np.load(archive.open(name)).ravel() for name in archive.namelist() if name.endswith(".npy")]
     return text, np.concatenate([np.array(NUMBER.findall(text), dtype=float), *arrays])

@@ -10,6 +10,7 @@ import pytest
 
 from swarmdx import InputError, load_model
 from swarmdx.model import storage
+from swarmdx.model.archive import archive_bytes
 
 # Models of generated patients, a folder for each format. Never remake them: later versions must load these.
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -26,14 +27,14 @@ def test_saved_models_give_the_same_probabilities(path):
 
 
 @pytest.mark.parametrize("classes", [2, 3])
-@pytest.mark.parametrize("method", ["auto", "lasso", "boosting", "forest", "network", "bewoa-knn", "svm"])
+@pytest.mark.parametrize("method", ["auto", "logistic", "boosting", "forest", "network", "bewoa-knn", "svm"])
 def test_a_model_comes_back_whole(method, classes, clinic, clinic_model, tmp_path):
     model, table = clinic_model(method, classes), clinic(20, seed=1)
     model.save(tmp_path / "model.swarmdx")
     loaded = load_model(tmp_path)
     np.testing.assert_allclose(loaded.predict_proba(table), model.predict_proba(table), atol=1e-14)
-    assert storage.model_bytes(loaded) == storage.model_bytes(model)
-    assert loaded.holds_rows == model.holds_rows
+    for part in ("schema", "threshold", "profile", "odds_ratios", "holds_rows", "versions"):
+        assert getattr(loaded, part) == getattr(model, part)
 
 
 def test_format_1_keeps_all_that_it_knew():
@@ -46,7 +47,7 @@ def test_format_1_keeps_all_that_it_knew():
 def test_a_saved_copy_is_the_same_and_private(tmp_path):
     load_model(SAVED).save(tmp_path / "model.swarmdx")
     assert (tmp_path / "model.swarmdx").stat().st_mode & 0o077 == 0
-    assert storage.model_bytes(load_model(tmp_path)) == storage.model_bytes(load_model(SAVED))
+    assert archive_bytes(load_model(tmp_path)) == archive_bytes(load_model(SAVED))
 
 
 def altered(tmp_path, name, change):

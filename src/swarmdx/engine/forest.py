@@ -60,9 +60,9 @@ def bin_rows(X: np.ndarray, edges: np.ndarray) -> np.ndarray:
     return codes
 
 
-def bin_columns(X: np.ndarray, training: int | None = None) -> np.ndarray:
-    """Codes (d, n) from 0 to 255 that keep each column's order, with edges from the first `training` rows."""
-    return bin_rows(X, bin_edges(X[:training]))
+def bin_columns(X: np.ndarray) -> np.ndarray:
+    """Codes (d, n) from 0 to 255 that keep each column's order."""
+    return bin_rows(X, bin_edges(X))
 
 
 def grow_forest(

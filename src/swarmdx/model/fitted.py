@@ -19,9 +19,8 @@ from swarmdx.model.archive import archive_bytes
 from swarmdx.model.checks import check_numbers, require
 from swarmdx.model.coverage import Coverage
 from swarmdx.model.explain import contributions
-from swarmdx.model.odds_ratios import OddsRatios
 from swarmdx.model.risk import RiskFunction
-from swarmdx.model.summaries import Profile, StudySummary
+from swarmdx.model.summaries import OddsRatios, Profile, StudySummary
 from swarmdx.model.threshold import decide
 from swarmdx.settings.model import PrevalenceSettings
 from swarmdx.stats.prevalence import shift_risk

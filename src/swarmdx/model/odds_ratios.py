@@ -5,40 +5,21 @@ interval. An unpenalised fit has, if the terms were fixed beforehand and there a
 """
 
 from math import erfc, exp, sqrt
-from typing import Literal
 
-import msgspec
 import numpy as np
+from scipy.special import expit
 
 from swarmdx.model.encoding import VALUE, Encoder
-from swarmdx.model.privacy import FEWEST_PATIENTS, count_patients
-from swarmdx.model.terms import Contrast, TermKind, contrasts, labels_of
+from swarmdx.model.privacy import FEWEST_PATIENTS
+from swarmdx.model.summaries import PATIENTS_PER_TERM, OddsRatio, OddsRatios
+from swarmdx.model.terms import Contrast, contrasts, labels_of
+from swarmdx.stats.clusters import count_patients
+from swarmdx.stats.logistic import fit_logistic
 from swarmdx.tables.schema import Schema
 
-PATIENTS_PER_TERM = 5  # in the smaller class; Vittinghoff and McCulloch, Am J Epidemiol 2007;165:710
 _Z = 1.959963984540054
-_MOST_STEPS = 25
+_LEAST_INFORMATION = 1e-6  # less is left only where a coefficient runs off without limit
 _MOST_CELLS = 50_000_000
-
-
-class OddsRatio(msgspec.Struct, frozen=True):
-    """For one unit of a number, for a label against its reference, or for a blank; with 95% limits."""
-
-    column: str
-    kind: TermKind
-    level: str | None
-    reference: str | None
-    value: float
-    low: float
-    high: float
-    p: float
-
-
-class OddsRatios(msgspec.Struct, frozen=True):
-    """The estimates and the kind of their intervals, or the reason why there are none."""
-
-    status: Literal["wald", "clustered", "too-few-patients", "no-estimate", "too-large"]
-    estimates: tuple[OddsRatio, ...] = ()
 
 
 def estimate_odds_ratios(
@@ -94,17 +75,12 @@ def _independent(products: np.ndarray) -> np.ndarray:
 
 def _maximum_likelihood(design: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, ...] | None:
     """Coefficients, their covariance and the residuals. None if some terms separate the classes."""
-    slopes = np.zeros(design.shape[1])
-    for _ in range(_MOST_STEPS):
-        risks = (1 + np.tanh(design @ slopes / 2)) / 2
-        information = design.T @ (design * (risks * (1 - risks))[:, None])
-        if np.linalg.cond(information) > 1e13:
-            return None
-        step = np.linalg.solve(information, (y - risks) @ design)
-        slopes += step
-        if np.abs(step).max() < 1e-8:
-            return slopes, np.linalg.inv(information), y - risks
-    return None
+    slopes = fit_logistic(y, design.T)
+    risks = expit(design @ slopes)
+    information = design.T @ (design * (risks * (1 - risks))[:, None])
+    if np.linalg.eigvalsh(information)[0] < _LEAST_INFORMATION:
+        return None
+    return slopes, np.linalg.inv(information), y - risks
 
 
 def _odds_ratio(term: Contrast, log: float, spread: float, schema: Schema) -> OddsRatio:

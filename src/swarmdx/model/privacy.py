@@ -8,6 +8,7 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Decimal
 
 import numpy as np
 
+from swarmdx.stats.clusters import count_patients
 from swarmdx.tables.schema import NUMBER, Column
 
 FEWEST_PATIENTS = 5
@@ -18,11 +19,6 @@ _ENOUGH_WEIGHT = FEWEST_PATIENTS - 1 + 1e-6
 def row_weights(patients: np.ndarray) -> np.ndarray:
     """Each row's share of its patient."""
     return 1 / np.bincount(patients)[patients]
-
-
-def count_patients(patients: np.ndarray) -> int:
-    """The number of distinct codes."""
-    return int(np.count_nonzero(np.bincount(patients)))
 
 
 def pooled(X: np.ndarray, patients: np.ndarray) -> np.ndarray:

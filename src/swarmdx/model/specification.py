@@ -9,8 +9,8 @@ from swarmdx.model.encoding import VALUE
 from swarmdx.model.equations import Equation, Nomogram, equations, nomogram
 from swarmdx.model.fitted import Model
 from swarmdx.model.learners import Description
-from swarmdx.model.odds_ratios import PATIENTS_PER_TERM, OddsRatio
 from swarmdx.model.risk import Member
+from swarmdx.model.summaries import PATIENTS_PER_TERM, OddsRatio
 
 _ODDS_RATIO_NOTES = {
     "wald": message(

@@ -14,7 +14,7 @@ import numpy as np
 from swarmdx.errors import InputError
 from swarmdx.findings import STOP, Finding
 from swarmdx.messages import Message, message, printable, quoted
-from swarmdx.model.archive import DOCUMENT, FORMAT, PRODUCT, ArchiveReader, archive_bytes
+from swarmdx.model.archive import DOCUMENT, FORMAT, PRODUCT, ArchiveReader
 from swarmdx.model.coverage import Coverage, measure_coverage
 from swarmdx.model.fitted import Model
 from swarmdx.model.learners.base import KINDS, Learner
@@ -28,11 +28,6 @@ _DAMAGE = (
     zipfile.BadZipFile, zlib.error, EOFError, OSError, LookupError, TypeError, ValueError, AttributeError,
     ArithmeticError, RuntimeError, SyntaxError, TokenError,
 )  # fmt: skip
-
-
-def model_bytes(model: Model) -> bytes:
-    """The content of the model file."""
-    return archive_bytes(model)
 
 
 def load_model(path: str | Path) -> Model:
@@ -100,9 +95,12 @@ def _read_model(reader: ArchiveReader, name: str) -> Model:
 
 
 def _build(parts: dict[str, Any], reader: ArchiveReader) -> Model:
+    for member in parts["function"]["members"]:
+        _load_kind(member["learner"]["kind"], parts["method"])
+
     def decode(kind: type, value: Any) -> Any:
         if kind is Learner:
-            return msgspec.convert(value, _learner_class(value["kind"], parts["method"]), dec_hook=decode)
+            return msgspec.convert(value, KINDS[value["kind"]], dec_hook=decode)
         return reader.array(value)
 
     model = msgspec.convert(parts | {"schema": Schema.from_dict(parts["schema"])}, Model, dec_hook=decode)
@@ -110,16 +108,17 @@ def _build(parts: dict[str, Any], reader: ArchiveReader) -> Model:
     return model
 
 
-def _learner_class(kind: str, method: str) -> type[Learner]:
-    if kind not in KINDS and method in METHODS:
-        load_method(method)  # a method's own file may define its learner
-    if kind not in KINDS and method not in METHODS:
+def _load_kind(kind: str, method: str) -> None:
+    """A method's own file may define its learner."""
+    if kind in KINDS:
+        return
+    if method not in METHODS:
         cause = message(
             "The model was made by the method {method}, which this swarmdx does not have. Upgrade swarmdx.",
             method=quoted(method),
         )
         raise _refusal("newer-model", cause)
-    return KINDS[kind]
+    load_method(method)
 
 
 def _refusal(code: str, cause: Message) -> InputError:

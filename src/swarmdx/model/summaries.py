@@ -1,15 +1,18 @@
 """What a model remembers of its training cohort, and of the study that validated it."""
 
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 import numpy as np
 
-from swarmdx.model.privacy import FEWEST_PATIENTS, count_patients
+from swarmdx.model.privacy import FEWEST_PATIENTS
+from swarmdx.model.terms import TermKind
+from swarmdx.stats.clusters import count_patients
 from swarmdx.stats.estimates import Estimate, defined
 from swarmdx.stats.metrics import defined_mean, ratio
 from swarmdx.tables.schema import NUMBER, Schema
 
+PATIENTS_PER_TERM = 5  # in the smaller class; Vittinghoff and McCulloch, Am J Epidemiol 2007;165:710
 _BATCH_CELLS = 2_000_000
 
 
@@ -39,6 +42,26 @@ class StudySummary(msgspec.Struct, frozen=True):
     class_patients: tuple[int, ...] = ()
     beats_chance: bool | None = None
     scores: dict[str, dict[str, Any]] = {}  # the calibration of each existing score that it was set against
+
+
+class OddsRatio(msgspec.Struct, frozen=True):
+    """For one unit of a number, for a label against its reference, or for a blank; with 95% limits."""
+
+    column: str
+    kind: TermKind
+    level: str | None
+    reference: str | None
+    value: float
+    low: float
+    high: float
+    p: float
+
+
+class OddsRatios(msgspec.Struct, frozen=True):
+    """The estimates and the kind of their intervals, or the reason why there are none."""
+
+    status: Literal["wald", "clustered", "too-few-patients", "no-estimate", "too-large"]
+    estimates: tuple[OddsRatio, ...] = ()
 
 
 def moments(X: np.ndarray, schema: Schema, patients: np.ndarray | None = None) -> tuple[Moments, ...]:

@@ -6,8 +6,8 @@ from math import floor, log10
 
 from swarmdx.messages import _, message
 from swarmdx.model.equations import Equation, Term
-from swarmdx.model.odds_ratios import OddsRatio
 from swarmdx.model.specification import Specification
+from swarmdx.model.summaries import OddsRatio
 from swarmdx.report.document import (
     Block,
     Cell,
