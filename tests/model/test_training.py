@@ -186,6 +186,12 @@ def test_impossible_demands_are_refused(classes, options, code, cohort, trainer)
     assert refusal.value.findings[0].code == code
 
 
+def test_an_optimiser_that_the_method_has_no_use_for_is_pointed_out(cohort, trainer):
+    training = trainer(*cohort(60)[:2], method="logistic", optimizer="gwo")
+    assert [finding.code for finding in training.train().record.findings] == ["optimizer-unused"]
+    assert not training.train("forest").record.findings  # a baseline was never meant to use it
+
+
 def test_a_trained_method_can_cross_to_another_process(cohort, trainer):
     X, y, _ = cohort(60)
     trained = trainer(X, y).train("boosting")

@@ -80,7 +80,7 @@ def training_record(method: str, fit: Fit, data: TrainingSet, preparation: Prepa
         threshold_rule=None if data.classes > 2 else "youden" if sensitivity is None else "sensitivity",
         required_sensitivity=sensitivity,
         sensitivity_out_of_reach=out_of_reach,
-        findings=(*_findings(fit, data, preparation, out_of_reach), *fit.findings),
+        findings=(*_findings(method, fit, data, preparation, out_of_reach), *fit.findings),
     )
 
 
@@ -159,7 +159,9 @@ def _threshold_step(data: TrainingSet, out_of_reach: bool) -> Step:
     return Step("threshold", text)
 
 
-def _findings(fit: Fit, data: TrainingSet, preparation: Preparation, out_of_reach: bool) -> Iterator[Finding]:
+def _findings(
+    method: str, fit: Fit, data: TrainingSet, preparation: Preparation, out_of_reach: bool
+) -> Iterator[Finding]:
     use_all = (remedy(message("Use every row."), exact=True),)
     for name in preparation.unusable_kept:
         text = message(
@@ -180,6 +182,11 @@ def _findings(fit: Fit, data: TrainingSet, preparation: Preparation, out_of_reac
             "To save time, each search saw about {rows:,} of the training rows.", rows=data.search_rows
         )
         yield Finding("search-sampled", NOTE, text, remedies=use_all)
+    if data.settings.optimizer is not None and data.settings.method == method and not fit.searches:
+        text = message(
+            "{--optimizer} was not used, because the method {method} runs no search.", method=method
+        )
+        yield Finding("optimizer-unused", NOTE, text)
     if not all(search.converged for search in fit.searches):
         text = message(
             "The SVM solver reached its cap on steps for some candidates, so their scores are approximate."
