@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from swarmdx.messages import current_language, printable
 from swarmdx.report.document import Cell, Document, Quantity, Row, Table, cell_text
-from swarmdx.report.render import MANUSCRIPT, render
 
 WORD_FILE, LATEX_FILE = "tables.docx", "tables.tex"
 LONGEST_FLOAT = 40  # rows; a longer table runs over pages
@@ -19,6 +18,8 @@ ESCAPES = str.maketrans(
 
 def with_paper_tables(document: Document, formats: Sequence[str] = ()) -> dict[str, str | bytes]:
     """The rendered page, with all of it in tables.docx, its tables in tables.tex, and each in tables/."""
+    from swarmdx.report.render import MANUSCRIPT, render  # only a saved result waits for matplotlib
+
     files = render(document, formats, manuscript=document)
     files[WORD_FILE] = files.pop(MANUSCRIPT)
     tables = {f"tables/{table.name}.tex": latex_table(table) for table in document.tables}
@@ -55,7 +56,7 @@ def _part(table: Table, label: str) -> str:
         opening = [
             r"\begin{table}[htbp]",
             r"\centering\footnotesize",
-            caption,
+            rf"{caption}\smallskip",
             rf"\begin{{tabular}}{{{columns}}}",
         ]
         lines = [*opening, *head, *body, r"\end{tabular}", *note, r"\end{table}"]

@@ -6,7 +6,7 @@ from pathlib import Path
 from swarmdx.messages import language
 from swarmdx.report.benchmark.page import benchmark_page, benchmark_summary
 from swarmdx.report.html import notebook_html
-from swarmdx.report.latex import with_paper_tables
+from swarmdx.report.latex import LATEX_FILE, WORD_FILE, with_paper_tables
 from swarmdx.report.terminal import terminal_text
 from swarmdx.settings import BenchmarkSettings
 from swarmdx.settings.study_file import STUDY_FILE, study_toml
@@ -48,7 +48,7 @@ def benchmark(
     """Run the benchmark. With the folder `out`, resume an interrupted run there and write the results."""
     plan = plan_benchmark(settings)
     if out:
-        check_folder(out, overwrite=overwrite, names=[STUDY_FILE, "tables.docx", "tables.tex"])
+        check_folder(out, overwrite=overwrite, names=[STUDY_FILE, WORD_FILE, LATEX_FILE])
     result = run_benchmark(plan, settings, start_folder(out) if out else None, progress)
     found = Benchmark(result, replace(settings, optimizers=plan.setup.optimizers), settings.language)
     if out:

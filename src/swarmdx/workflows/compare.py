@@ -13,6 +13,7 @@ from swarmdx.model.training import check_demands
 from swarmdx.optimize import optimizer_spec
 from swarmdx.report.comparison.summary import comparison_summary
 from swarmdx.report.html import notebook_html
+from swarmdx.report.latex import LATEX_FILE, WORD_FILE, with_paper_tables
 from swarmdx.report.terminal import terminal_text
 from swarmdx.settings import CompareSettings, FitSettings, ModelSettings, TableSettings, TrainingSettings
 from swarmdx.settings.columns import OutcomeSettings
@@ -57,7 +58,6 @@ class Comparison(Outputs):
     def files(self) -> dict[str, str | bytes]:
         # Imported here so that a comparison that is never saved does not wait for matplotlib.
         from swarmdx.report.comparison.page import comparison_page
-        from swarmdx.report.latex import with_paper_tables
 
         page = with_paper_tables(comparison_page(self.result), self.settings.figures)
         return page | {STUDY_FILE: study_toml(self.settings, *self.tables)}
@@ -85,7 +85,7 @@ def compare(
     sources = list(_with_own_settings(tables, settings))
     inputs = (*given, *(source for source, _own in sources))
     if out:
-        check_folder(out, inputs=inputs, overwrite=overwrite, names=[STUDY_FILE, "tables.docx", "tables.tex"])
+        check_folder(out, inputs=inputs, overwrite=overwrite, names=[STUDY_FILE, WORD_FILE, LATEX_FILE])
     arenas = _arenas(sources, settings)
     result = run_comparison(arenas, entries, settings, start_folder(out) if out else None, progress)
     # A classifier cannot be written to study.toml, and is left for whoever runs it again to give.

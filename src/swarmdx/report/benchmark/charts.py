@@ -38,8 +38,8 @@ def convergence(result: BenchmarkResult, form: FormName, names: Names) -> list[F
         for function, each in result.forms[form].functions.items()
     ]
     caption = message(
-        "Convergence: how far the best cost so far lies above the minimum, as the median over the runs. A "
-        "line that stops early has reached the minimum."
+        "Convergence: the error, or how far the best cost so far lies above the minimum, as the median over "
+        "the runs. A line that stops early has reached the minimum."
     )
     return with_key(f"convergence-{form}", caption, panels, list(names.values()))
 
@@ -61,7 +61,7 @@ def box_plots(result: BenchmarkResult, form: FormName, names: Names) -> list[Fig
     )
     labels = list(names.values())
     across = 3 if max(map(len, labels)) <= 8 else 2
-    height = 0.7 + 0.13 * len(labels)
+    height = 0.8 + 0.13 * len(labels)
     return _paged(f"box-plots-{form}", caption, panels, across, height, row_labels=labels)
 
 
@@ -85,7 +85,7 @@ def draw_convergence(
     lines(axes, {name: (x, gap) for name, gap in visible.items()}, legend, linewidth=1)
     if not np.isnan(list(visible.values())).all():
         axes.set_yscale("log")
-    axes.set(title=title, xlabel=x_label)
+    axes.set(title=title, xlabel=x_label, ylabel=_("Error"))
 
 
 def _paged(
@@ -135,4 +135,4 @@ def _draw_errors(axes: Axes, title: str, errors: np.ndarray) -> None:
     segments(axes, x, y, width=0.7)
     segments(axes, [median, median], [top, bottom], SECOND, 1.4)
     axes.plot(errors[~inside], (~inside).nonzero()[0], ".", color=MAIN, markersize=2.5)
-    axes.set_title(title)
+    axes.set(title=title, xlabel=_("Error"))
