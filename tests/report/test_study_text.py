@@ -229,3 +229,13 @@ def test_a_median_has_the_digits_that_suit_its_measurement(two_cohorts, decimals
     table_one = structs.replace(result.characteristics, columns=(column,))
     paper = study_paper(structs.replace(result, characteristics=table_one))
     assert str(table_named("characteristics", paper).rows[0][1]) == shown
+
+
+def test_no_table_or_figure_singles_out_an_unusual_patient():
+    table = numbers(3)
+    table.iloc[1, :3] = unusual = (73.19, 58.37, 91.43)
+    files = study_files(study(table, "ill", **QUICK).result)
+    shown = re.sub("<[^>]*>", " ", "".join(text for text in files.values() if isinstance(text, str)))
+    assert not {str(value) for value in unusual} & set(re.findall(r"\d+\.\d+", shown))
+    dots = files["figures/shapley.svg"].count("<use ")
+    assert 0 < dots <= 3 * 5

@@ -28,6 +28,7 @@ from swarmdx.report.overlay import INK, TEXT_SIZE
 DPI = 300
 TIFF_DPI = 600  # what journals ask of line art
 _ONE_AT_A_TIME = threading.Lock()  # matplotlib's settings are shared by all threads
+EAST_ASIAN = "\u2e80"  # where those scripts begin
 WHOLE = (0, 0, 1, 1)
 NO_METADATA = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 
@@ -63,16 +64,17 @@ class Drawing(NamedTuple):
 
 def draw(figure: Figure) -> Drawing:
     """Lay `figure` out once, for both SVG and pixels. The SVG keeps its text as text."""
-    with _styled(figure):
+    with _styled():
         sheets: list[Sheet] = [pickle.loads(_blank_sheet()) for _ in figure.panels]
         panels, margins, height = _filled(figure, [sheet.axes[0] for sheet in sheets])
         for sheet, panel in zip(sheets, panels, strict=True):
             sheet.set_size_inches(figure.size[0], height / 72)
             panel.place(margins, height)
         tiles = [_pixels(sheet) for sheet in sheets]
-        svgs = [_svg(sheet) for sheet in sheets]
-    texts = [label.text for panel in panels for label in panel.overlay.labels]
-    return Drawing(_joined(svgs, figure, height), svgs, tiles, figure.columns, not all(map(can_draw, texts)))
+        svgs = [_svg(sheet, f"{figure.name} {index}") for index, sheet in enumerate(sheets)]
+    return Drawing(
+        _joined(svgs, figure, height), svgs, tiles, figure.columns, not all(map(can_draw, _texts(panels)))
+    )
 
 
 def for_print(figure: Figure, formats: Sequence[str]) -> dict[str, bytes]:
@@ -80,7 +82,7 @@ def for_print(figure: Figure, formats: Sequence[str]) -> dict[str, bytes]:
     files = {name: io.BytesIO() for name in ("tiff", "pdf") if name in formats}
     if not files:
         return {}
-    with _styled(figure):
+    with _styled():
         sheet = Sheet(dpi=TIFF_DPI)
         panels, margins, height = _filled(figure, [sheet.add_axes(WHOLE) for _ in figure.panels])
         rows = ceil(len(panels) / figure.columns)
@@ -92,18 +94,21 @@ def for_print(figure: Figure, formats: Sequence[str]) -> dict[str, bytes]:
             pixels = _pixels(sheet).convert("RGB")
             pixels.save(files["tiff"], "TIFF", compression="tiff_lzw", dpi=(TIFF_DPI, TIFF_DPI))
         if "pdf" in files:
+            # Journals prefer TrueType (42), but many East Asian fonts can only be embedded as Type 3.
+            mpl.rcParams["pdf.fonttype"] = (
+                42 if all(max(text, default="") < EAST_ASIAN for text in _texts(panels)) else 3
+            )
             sheet.savefig(files["pdf"], format="pdf", metadata={"CreationDate": None})
     return {name: stream.getvalue() for name, stream in files.items()}
 
 
 @contextmanager
-def _styled(figure: Figure) -> Iterator[None]:
+def _styled() -> Iterator[None]:
     with _ONE_AT_A_TIME, mpl.rc_context(), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")  # see lacks_glyphs
         for name, value in _style().items():
             if mpl.rcParams[name] is not value:
                 mpl.rcParams[name] = value
-        mpl.rcParams["svg.hashsalt"] = figure.name
         yield
 
 
@@ -117,7 +122,6 @@ def _style() -> dict[Any, Any]:
         "text.parse_math": False,  # a column may be called "cost $ per $"
         "text.hinting": "none",
         "svg.fonttype": "none",
-        "pdf.fonttype": 42,  # journals refuse Type 3
         "axes.prop_cycle": cycler(color=COLOURS),
         "axes.titley": 1.0,
         "lines.linewidth": 1.3,
@@ -147,6 +151,10 @@ def _filled(figure: Figure, blanks: Sequence[Axes]) -> tuple[list[Panel], Margin
     return panels, margins, 72 * figure.size[1] + margins.key
 
 
+def _texts(panels: Sequence[Panel]) -> list[str]:
+    return [label.text for panel in panels for label in panel.overlay.labels]
+
+
 def _pixels(sheet: Sheet) -> Image.Image:
     canvas = FigureCanvasAgg(sheet)
     canvas.draw()
@@ -154,7 +162,8 @@ def _pixels(sheet: Sheet) -> Image.Image:
     return Image.frombuffer("RGBA", buffer.shape[1::-1], buffer, "raw", "RGBA", 0, 1)
 
 
-def _svg(sheet: Sheet) -> str:
+def _svg(sheet: Sheet, name: str) -> str:
+    mpl.rcParams["svg.hashsalt"] = name  # its ids are then the same in each run, and its own
     stream = io.StringIO()
     FigureCanvasSVG(sheet).print_svg(stream, metadata=NO_METADATA)
     svg = stream.getvalue()

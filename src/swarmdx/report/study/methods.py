@@ -27,9 +27,9 @@ FOR_THE_AUTHOR = message(
     "outcome and the predictors were assessed, blinding, and ethical approval.]"
 )
 _COMPARISON_TESTS = {
-    "delong": message("In untouched patients, AUCs were compared by DeLong's paired test."),
+    "delong": message("With the model fixed, AUCs were compared by DeLong's paired test."),
     "clustered_delong": message(
-        "In untouched patients, AUCs were compared by DeLong's paired test, allowing for several rows from "
+        "With the model fixed, AUCs were compared by DeLong's paired test, allowing for several rows from "
         "one patient."
     ),
     "cross_validated": message(
@@ -75,7 +75,7 @@ def evaluation_methods(result: EvaluationResult, view: View) -> Section:
         "Its threshold of {threshold} was fixed beforehand.", threshold=risk(result.model.threshold)
     )
     blanks = message(
-        "{share} of predictor values were missing, and were filled in by the model's stored rules.",
+        "Missing predictor values ({share}) were filled in by the model's stored rules.",
         share=risk(result.data.missing_share),
     )
     parts: dict[Message, list[Block]] = {
@@ -140,6 +140,7 @@ def validation(result: FitResult, view: View) -> str:
         "the whole procedure. The final model is that procedure applied to all development rows."
     )
     once = message("It was then applied, unchanged, to the validation cohort.")
+    panels = message("Cross-validation was repeated with other limits on the number of predictors.")
     permuted = result.permutation_test and plural(
         "The whole procedure was also rerun on {count:,} permutation of the outcomes between patients.",
         "The whole procedure was also rerun on {count:,} permutations of the outcomes between patients.",
@@ -149,6 +150,7 @@ def validation(result: FitResult, view: View) -> str:
         design(result.validation, result.data, view.labels),
         redone,
         once if result.hold_out else "",
+        panels if result.panels else "",
         permuted or "",
     )
 
@@ -262,7 +264,12 @@ def _explanation(result: FitResult) -> str:
         "patients.",
         count=result.explanation.shapley_patients,
     )
-    return sentences(importance if result.importance else "", effects if result.explanation.effects else "")
+    ratios = message("Adjusted odds ratios came from an unpenalised logistic regression on the same terms.")
+    return sentences(
+        importance if result.importance else "",
+        effects if result.explanation.effects else "",
+        ratios if result.specification.odds_ratios else "",
+    )
 
 
 def provenance(versions: Mapping[str, str], seed: int | None, data: Data) -> str:

@@ -28,7 +28,10 @@ def study_summary(result: FitResult, labels: Labels = NO_LABELS) -> list[Block]:
     view = study_view(result, labels)
     notes = [*remarks(study_notes(result, view)), *_always_noted(result)]
     if left_out := list(result.data.left_out):
-        notes.insert(0, message("Left out, for the reasons in the report: {names}.", names=listing(left_out)))
+        notes.insert(
+            0,
+            message("Left out, for the reasons in the report: {names}.", names=listing(view.names(left_out))),
+        )
     held_out = message("Held out (95% CI)")
     tables = [
         _table(view, cohort.title if view.is_joint else held_out, model_and_baselines(cohort.result))
