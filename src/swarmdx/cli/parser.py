@@ -153,7 +153,7 @@ def build_parser(words: Collection[str]) -> argparse.ArgumentParser:
     parser = _Parser(
         prog="swarmdx",
         description=_("Turn a clinical table into a validated diagnostic model. For research use only."),
-        epilog=f"{_('Examples:')}\n  {EXAMPLES['app']}\n  {EXAMPLES['demo']}",
+        epilog="\n  ".join([_("Examples:"), EXAMPLES["app"], EXAMPLES["demo"]]),
     )
     parser.add_argument(
         "--version", action="version", version=f"swarmdx {__version__}", help=_("Show the version.")
