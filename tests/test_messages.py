@@ -41,22 +41,21 @@ def translated():
 
 
 @pytest.fixture(scope="module")
-def extracted():
+def extracted(tmp_path_factory):
+    found = tmp_path_factory.mktemp("messages") / "swarmdx.pot"
     words = [
         sys.executable,
         "-m",
         "babel.messages.frontend",
-        "-q",
         "extract",
         "-F",
         "pyproject.toml",
         "-o",
-        "-",
+        found,
         "src",
     ]
-    return entries(
-        read_po(io.BytesIO(subprocess.run(words, cwd=ROOT, capture_output=True, check=True).stdout))
-    )
+    subprocess.run(words, cwd=ROOT, capture_output=True, check=True)
+    return entries(read_po(io.BytesIO(found.read_bytes())))
 
 
 @pytest.fixture(scope="module")
@@ -94,10 +93,11 @@ def test_every_template_is_a_literal_that_babel_finds(calls, extracted):
 
 
 def test_every_placeholder_is_given_its_value(calls):
+    """A template without any values is a constant, to be `filled` later."""
     for place, templates, keywords in calls:
         given = {keyword.arg for keyword in keywords} | ({"count"} if len(templates) == 2 else set())
         wanted = {name for template in templates for name in re.findall(r"\{(\w+)", template.value)}
-        assert None in given or wanted <= given, place
+        assert not keywords or None in given or wanted <= given, place
 
 
 def test_messages_name_only_real_options(extracted):

@@ -10,19 +10,14 @@ from swarmdx.messages import Message, message
 class InputError(ValueError):
     """Bad input. `findings` holds each cause and its remedies; a command prints them and exits with 2."""
 
-    def __init__(self, *causes: Finding | Message | str) -> None:
+    def __init__(self, *causes: Finding | Message) -> None:
         self.findings = tuple(
-            cause if isinstance(cause, Finding) else Finding("bad-input", STOP, _as_message(cause))
-            for cause in causes
+            cause if isinstance(cause, Finding) else Finding("bad-input", STOP, cause) for cause in causes
         )
         super().__init__(*self.findings)
 
     def __str__(self) -> str:
         return "\n".join(finding.python_text() for finding in self.findings)
-
-
-def _as_message(cause: Message | str) -> Message:
-    return cause if isinstance(cause, Message) else Message("{text}", {"text": cause})
 
 
 class DataWarning(UserWarning):

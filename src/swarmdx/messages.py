@@ -32,6 +32,11 @@ class Message:
     )
     plural: str | None = None  # the template for a `count` other than one
 
+    def filled(self, **values: Any) -> "Message":
+        """This message with more values, for a template that is kept as a constant."""
+        data = {name: _as_data(value) for name, value in values.items()}
+        return Message(self.template, self.values | data, self.plural)
+
     def __str__(self) -> str:
         catalogue = _catalogue(current_language())
         if self.plural is None:
@@ -43,12 +48,12 @@ class Message:
 
 def message(template: str, /, **values: Any) -> Message:
     """A text to be translated when it is shown. A list among the values is shown as `a, b and c`."""
-    return Message(template, {name: _as_data(value) for name, value in values.items()})
+    return Message(template).filled(**values)
 
 
 def plural(one: str, many: str, count: SupportsInt, /, **values: Any) -> Message:
     """Like `message`, in the form that suits `count`, which the templates know as `{count}`."""
-    return Message(one, message(one, **values).values | {"count": int(count)}, many)
+    return Message(one, plural=many).filled(**values, count=int(count))
 
 
 def _(template: str, /, **values: Any) -> str:
