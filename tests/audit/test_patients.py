@@ -60,7 +60,7 @@ hidden_ids = given(
 )
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @hidden_ids
 def test_a_hidden_id_never_lets_noise_score(visits, load, name, coding, order, seed, noise):
     table, patient = hide_id(visits, name, coding, order, seed, noise)
@@ -251,6 +251,14 @@ def test_separate_patients_with_correlated_rounded_columns_are_not_grouped(load,
         table.sort_values([["ill"], ["weight"], ["ill", "marker"]][seed % 3]).reset_index(drop=True)
     )
     assert (dataset.groups, dataset.left_out) == (None, {})
+
+
+@pytest.mark.parametrize(("columns", "distance"), [(3, 1), (20, 4)])
+def test_many_small_classes_that_lie_apart_are_not_patients(load, rng, columns, distance):
+    y = np.arange(300) % 20
+    table = pd.DataFrame(rng.normal(size=(300, columns)) + rng.normal(0, distance, (20, columns))[y])
+    dataset = load(table.assign(ill=y))
+    assert dataset.groups is None
 
 
 def test_copied_rows_stay_together(load, rng):

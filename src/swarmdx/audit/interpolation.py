@@ -31,7 +31,7 @@ def interpolated_rows(
     )
     if allowed:
         return [Finding("allowed-interpolation", WARNING, text, target)]
-    vouch = remedy(message("Every row is a real patient."), allow=[target])
+    vouch = remedy(message("Go on, if every row is a real patient's."), allow=[target])
     return [Finding("interpolated-rows", STOP, text, target, remedies=(vouch,))]
 
 

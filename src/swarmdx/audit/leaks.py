@@ -93,11 +93,11 @@ def _question(profile: Profile, sign: _Sign) -> Finding:
         "{how} The outcome leaks: a model would look excellent and fail on new patients.", how=sign.how
     )
     remedies = [
-        remedy(message("Leave it out, as it is known only with the outcome or after it."), drop=[name]),
-        remedy(message("It is a real measurement, made beforehand."), allow=[name]),
+        remedy(message("Leave it out, if it is known only with the outcome or after it."), drop=[name]),
+        remedy(message("Keep it, if it is measured beforehand."), allow=[name]),
     ]
     if sign.code == "lookup" and profile.distinct > FEW_VALUES:
-        remedies.append(remedy(message("It is the patient's ID."), group=name))
+        remedies.append(remedy(message("Group the rows by it, if it is the patient's ID."), group=name))
     return Finding(f"leak-{sign.code}", STOP, text, name, remedies=tuple(remedies))
 
 

@@ -73,7 +73,9 @@ def nearest_share_outcome(points: np.ndarray, y: np.ndarray) -> bool:
     A real signal is smooth, so that the tenth neighbour is nearly as good a guide as the first.
     """
     sizes = np.bincount(y)
-    probes = np.random.default_rng(0).permutation(np.flatnonzero(sizes[y] >= 15))[: 2 * PROBES]
+    # Ten neighbours use up a small class, the sooner the more classes there are.
+    large = sizes[y] >= (15 if len(sizes) == 2 else 35)
+    probes = np.random.default_rng(0).permutation(np.flatnonzero(large))[: 2 * PROBES]
     if points.shape[1] < 2 or len(probes) < 1.5 * MIN_ROWS:
         return False
     agrees = y[nearest(points, probes, 10)[0]] == y[probes, None]

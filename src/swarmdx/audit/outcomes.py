@@ -122,7 +122,7 @@ def unknown_codes(labels: Labels, settings: OutcomeSettings) -> list[Finding]:
     )
     remedies = (
         remedy(message("Leave out those rows."), missing=[f"{labels.column}={name}" for name in odd]),
-        remedy(message("Every label is a real outcome."), categorical=[labels.column]),
+        remedy(message("Keep them, if every label is a real outcome."), categorical=[labels.column]),
     )
     return [Finding("outcome-code", STOP, cause, labels.column, tuple(odd), remedies)]
 
@@ -166,7 +166,9 @@ def classify(labels: Labels, settings: OutcomeSettings) -> Outcome:
             column=column,
             labels=labels.described(),
         )
-        choices = (remedy(message("{label} is the condition.", label=quoted(n)), positive=[n]) for n in names)
+        choices = (
+            remedy(message("Take {label} as the condition.", label=quoted(n)), positive=[n]) for n in names
+        )
         raise labels.refusal("positive-label", cause, *choices)
     return Outcome(
         labels.column, names, {name: at for at, name in enumerate(names)}, labels.missing, labels.aliases

@@ -225,6 +225,8 @@ def _by_closeness(grouping: Grouping, measurements: Measurements) -> Grouping:
         return grouping
     if (codes := neighbours.close_rows(neighbours.continuous_points(measurements, rows))) is None:
         return grouping
+    if measurements.y is not None and count(codes) < 5 * count(measurements.y):
+        return grouping  # the clusters are the classes themselves
     grouping = grouping.join(codes[grouping.together], same_patient=not grouping.has_patients)
     text = message(
         "Many rows are nearly identical, as one patient's are. The {rows:,} rows seem to be from about "
@@ -263,4 +265,4 @@ def _id_repeats(name: str, codes: np.ndarray) -> Message:
 
 
 def _rows_are_patients() -> Remedy:
-    return remedy(message("Every row is a different patient."), group=NO_GROUP)
+    return remedy(message("Treat every row as a different patient, if you know that it is."), group=NO_GROUP)

@@ -133,11 +133,14 @@ def doubtful_values(profile: Profile, *, only_codes: bool) -> Iterator[Finding]:
 
 def count_as_missing(name: str, values: tuple[str, ...]) -> Remedy:
     """The remedy for values that mean "not measured"."""
-    return remedy(message("Count it as missing."), missing=[f"{name}={value}" for value in values])
+    return remedy(
+        message("Count it as missing, if that is what it means."),
+        missing=[f"{name}={value}" for value in values],
+    )
 
 
 def _real(name: str) -> Remedy:
-    return remedy(message("These values are real."), allow=[name])
+    return remedy(message("Keep the values, if they are real."), allow=[name])
 
 
 def _code_finding(name: str, codes: list[float], count: int, rows: int) -> Finding:
@@ -174,7 +177,7 @@ def _wild_finding(name: str, ordered: np.ndarray, low: float | None, high: float
         ruled_out(ordered, (), low, high).sum(),
         column=quoted(name),
     )
-    blank = remedy(message("Count such values as missing."), ranges=[f"{name}={limits}"])
+    blank = remedy(message("Count such values as missing, if they are wrong."), ranges=[f"{name}={limits}"])
     return Finding("wild-values", WARNING, text, name, remedies=(blank,))
 
 
@@ -227,7 +230,7 @@ def _fence(ordered: np.ndarray) -> float | None:
     """A round number above which the values are cut off from the rest. A long tail thins out gradually."""
     low, middle, high = (centile(ordered, share) for share in (0.15, 0.5, 0.85))
     spread = high - low
-    if spread == 0 or ordered[-1] - middle < 1.5 * spread:
+    if spread == 0 or ordered[-1] - middle < 1.2 * spread:
         return None
     tail = ordered[int(0.85 * (len(ordered) - 1)) :]
     reach, gaps = tail[:-1] - middle, np.diff(tail)
@@ -235,7 +238,7 @@ def _fence(ordered: np.ndarray) -> float | None:
     apart = (
         gaps > np.maximum(10 * spread, 4 * reach)
         if is_skewed
-        else gaps > np.maximum(1.5 * spread, 1.5 * reach)
+        else gaps > np.maximum(1.2 * spread, 1.5 * reach)
     )
     if not is_skewed:
         apart |= (reach + gaps > 12 * spread) & (gaps > 0)
