@@ -1,81 +1,70 @@
-"""The default method against four scikit-learn rivals, on the same outer folds of eleven tables.
+"""The AUC of `auto`, `lasso` and `score` against three other libraries' classifiers, on the same folds.
 
-Usage: python benchmarks/accuracy.py [CACHE_FOLDER]. The folder keeps the rivals' results between runs.
+Usage: python benchmarks/accuracy.py [panel | set-aside] [CACHE_FOLDER]. With no set named, both are run.
+The folder keeps the rivals' risks between runs.
 """
 
 import sys
+import warnings
 
 import numpy as np
 import pandas as pd
 from joblib import Memory, Parallel, delayed
-from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from rivals import RIVALS, folds, rival_risks
+from scipy.special import logit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
-from sklearn.model_selection import GridSearchCV
-from sklearn.preprocessing import StandardScaler
-from sklearn.svm import SVC
-from tables import TABLES, dataset
+from tables import DIAGNOSTIC, NARROW, PANEL, SET_ASIDE, WIDER, sample
 
-from swarmdx.estimators.splits import stratified_folds
-from swarmdx.model.encoding import fit_encoder
-from swarmdx.model.recipe import Recipe
-from swarmdx.model.training import train
+from swarmdx import DataWarning, DiagnosisClassifier
 
-NAMES = list(TABLES)[:11]
+SETS = {
+    "panel": {"All": PANEL, "Diagnostic": DIAGNOSTIC, "Narrow": NARROW, "Wider": WIDER},
+    "set-aside": {"All": SET_ASIDE},
+}
+SCORED_COLUMNS = 200  # `lasso` and `score` run on tables with fewer
 
 
-def rival_aucs(X, y, groups, schema, learn, test):
-    encoder = fit_encoder(X[learn], schema, flag_blanks=True)
-    X = StandardScaler().fit(encoder.transform(X[learn])).transform(encoder.transform(X))
-    tuning = {
-        "scoring": "roc_auc",
-        "cv": stratified_folds(y[learn], None if groups is None else groups[learn], 3, 0),
-    }
-    svm_grid = {"C": [0.1, 1, 10, 100], "gamma": np.array([0.01, 0.1, 1, 10]) / X.shape[1]}
-    rivals = {
-        "logistic": GridSearchCV(LogisticRegression(max_iter=5000), {"C": np.logspace(-3, 3, 7)}, **tuning),
-        "grid SVM": GridSearchCV(SVC(), svm_grid, **tuning),
-        "forest": RandomForestClassifier(300, random_state=0),
-        "boosting": HistGradientBoostingClassifier(random_state=0),
-    }
-    aucs = {}
-    for name, rival in rivals.items():
-        rival.fit(X[learn], y[learn])
-        scores = rival.predict_proba(X[test])[:, 1] if name == "forest" else rival.decision_function(X[test])
-        aucs[name] = roc_auc_score(y[test], scores)
-    return aucs
+def our_risks(name: str, method: str) -> list[np.ndarray]:
+    """The risks of each fold's held-out rows. The audit may stop nothing that the rivals are given."""
+    rows, risks = sample(name), []
+    X, patients = rows.drop(columns=["y", "patient"], errors="ignore"), rows.get("patient")
+    model = DiagnosisClassifier(method, allow=list(X), random_state=0)
+    for train, test in folds(name):
+        with warnings.catch_warnings(action="ignore", category=DataWarning):
+            model.fit(
+                X.iloc[train], rows["y"].iloc[train], None if patients is None else patients.iloc[train]
+            )
+            risks.append(model.predict_proba(X.iloc[test])[:, 1])
+    return risks
 
 
-def our_risks(X, y, groups, schema, learn, test):
-    trained = train(
-        X[learn], y[learn], None if groups is None else groups[learn], schema, ("no", "yes"), Recipe(), 0
-    )
-    return trained.model.probabilities(X[test][:, trained.columns])[:, 1]
+def one_table(name: str, rivals) -> dict[str, float]:
+    truths = [sample(name)["y"].iloc[test] for _, test in folds(name)]
+    methods = ("auto", "lasso", "score") if sample(name).shape[1] <= SCORED_COLUMNS else ("auto",)
+    risks = {method: our_risks(name, method) for method in methods}
+    risks |= {rival: rivals(name, rival) for rival in RIVALS}
+    aucs = {method: np.mean(list(map(roc_auc_score, truths, each))) for method, each in risks.items()}
+    line = LogisticRegression(C=np.inf).fit(logit(np.concatenate(risks["auto"]))[:, None], pd.concat(truths))
+    return aucs | {"slope": line.coef_.item()}
 
 
-def one_table(name, rivals):
-    data = dataset(name)
-    splits = [split for repeat in range(3) for split in stratified_folds(data.y, data.groups, 5, repeat)]
-    ours, theirs = (
-        Parallel(-1)(delayed(function)(data.X, data.y, data.groups, data.schema, *split) for split in splits)
-        for function in (our_risks, rivals)
-    )
-    truths, risks = [data.y[test] for _, test in splits], np.concatenate(ours)
-    line = LogisticRegression(C=np.inf).fit(np.log(risks / (1 - risks))[:, None], np.concatenate(truths))
-    auto = np.mean([roc_auc_score(*pair) for pair in zip(truths, ours, strict=True)])
-    return {"auto": auto, **pd.DataFrame(theirs).mean(), "slope": line.coef_.item()}
-
-
-def main():
-    rivals = Memory(sys.argv[1] if sys.argv[1:] else None, verbose=0).cache(rival_aucs)
-    table = pd.DataFrame({name: one_table(name, rivals) for name in NAMES}).T
-    aucs = table.drop(columns="slope")
-    others = aucs.drop(columns="auto")
-    print(table.round(3).to_string(), "", aucs.mean().round(4).to_string(), "", sep="\n")
-    print(f"Lead over the best rival's mean: {aucs['auto'].mean() - others.mean().max():+.4f} (target +0.01)")
-    print(f"Worst gap to a table's best: {(aucs['auto'] - others.max(axis=1)).min():+.4f} (target -0.015)")
-    print(f"Median calibration slope: {table['slope'].median():.2f} (target 0.85 to 1.15)")
+def report(groups: dict[str, tuple[str, ...]], rivals) -> None:
+    names, compared = groups["All"], ["auto", *RIVALS]
+    table = pd.DataFrame(Parallel(-1)(delayed(one_table)(name, rivals) for name in names), names)
+    means = pd.DataFrame({group: table.loc[list(some), compared].mean() for group, some in groups.items()})
+    gaps, scored = table["auto"] - table[list(RIVALS)].max(axis=1), table[["lasso", "score"]].dropna()
+    print(table[[*compared, "slope", "lasso", "score"]].round(3).to_string(), means.round(4), sep="\n\n")
+    for rival in RIVALS:
+        leads = table["auto"] - table[rival]
+        print(f"Lead over {rival}: {leads.mean():+.4f} (SE {leads.sem():.4f}), ahead on {(leads > 0).sum()}")
+    print(f"Worst gap to a table's best rival: {gaps.min():+.3f} ({gaps.idxmin()})")
+    print(f"Median calibration slope: {table['slope'].median():.2f}")
+    print("On {} tables, lasso {:.4f} and score {:.4f}\n".format(len(scored), *scored.mean()))
 
 
 if __name__ == "__main__":
-    main()
+    cached = Memory(sys.argv[2] if sys.argv[2:] else None, verbose=0).cache(rival_risks)
+    for chosen in sys.argv[1:2] or SETS:
+        print(f"== {chosen}")
+        report(SETS[chosen], cached)

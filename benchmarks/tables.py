@@ -26,7 +26,7 @@ ORIGINS = {
     "alon_colon.csv": "the R package datamicroarray, with the outcome in a column named tissue",
     "Z-Alizadeh sani dataset.xlsx": "https://archive.ics.uci.edu/dataset/412",
     "DiaHealth.csv": "https://doi.org/10.17632/7m7555vgrn.1",
-    "CTG.csv": "https://archive.ics.uci.edu/dataset/193, with the source files numbered in a column recording",
+    "CTG.csv": "https://archive.ics.uci.edu/dataset/193, with source files numbered in a column recording",
 }
 
 # The recipe of `auto` was chosen on the panel.
@@ -88,7 +88,7 @@ def standardised(name: str) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _survival(name: str) -> pd.DataFrame:
-    """The outcome is an event by the time that 70% of events have happened. Rows censored sooner are left out."""
+    """The outcome is an event by the time that 70% of events have come. Rows censored sooner are dropped."""
     from SurvSet.data import SurvLoader
 
     rows = SurvLoader().load_dataset(name)["df"].drop(columns=_KNOWN_AFTERWARDS.get(name, []))

@@ -22,7 +22,7 @@ class Step(msgspec.Struct, frozen=True):
 class SearchTrace(msgspec.Struct, frozen=True):
     """One finished search. Its scores are optimistic."""
 
-    name: str
+    name: str | Message
     optimizer: str
     scoring: str
     history: list[float]  # the best so far; higher is better

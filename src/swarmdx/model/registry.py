@@ -36,9 +36,10 @@ def _outside(title: Message, attribute: str, package: str) -> Entry:
 
 
 METHODS = {
-    "auto": Entry(message("Swarm-tuned committee"), ".auto:METHOD", searches=True),
+    "auto": Entry(message("Swarm-tuned committee"), ".auto.committee:METHOD", searches=True),
     "logistic": Entry(message("Logistic regression"), ".methods.logistic:METHOD", "baseline"),
     "lasso": Entry(message("Lasso"), ".methods.lasso:METHOD"),
+    "score": Entry(message("Points score"), ".score.method:METHOD", searches=True),
     "pawoa-svm": _published(message("PAWOA-SVM"), "PAWOA_SVM"),
     "rfe-gwo-svc": _published(message("RFE-GWO-SVC"), "RFE_GWO_SVC"),
     "gwo-svm": _published(message("GWO-SVM"), "GWO_SVM"),

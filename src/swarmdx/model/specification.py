@@ -10,6 +10,7 @@ from swarmdx.model.equations import Equation, Nomogram, equations, nomogram
 from swarmdx.model.fitted import Model
 from swarmdx.model.learners import Description
 from swarmdx.model.risk import Member
+from swarmdx.model.score.card import ScoreCard, score_card
 from swarmdx.model.summaries import PATIENTS_PER_TERM, OddsRatio
 
 _ODDS_RATIO_NOTES = {
@@ -64,22 +65,24 @@ class Specification(msgspec.Struct, frozen=True):
     ]  # with intervals, from an unpenalised fit; empty where those are not valid
     odds_ratio_note: Message | None
     nomogram: Nomogram | None
+    score_card: ScoreCard | None
     holds_rows: bool
 
 
 def specification(model: Model) -> Specification:
     """What a reader needs to know of `model`. It shows no patient, even if the model holds some."""
-    found = equations(model)
+    found, card = equations(model), score_card(model)
     return Specification(
         parts=(
             *(_describe(member, model) for member in model.function.members),
             model.function.link.describe(),
         ),
-        fills=tuple(_fills(model)),
+        fills=() if card else tuple(_fills(model)),
         equations=found,
         odds_ratios=model.odds_ratios.estimates if model.odds_ratios else (),
         odds_ratio_note=_odds_ratio_note(model) if found else None,
         nomogram=nomogram(model),
+        score_card=card,
         holds_rows=model.holds_rows,
     )
 

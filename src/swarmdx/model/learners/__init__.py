@@ -5,6 +5,7 @@ from swarmdx.model.learners.base import Description, Learner
 from swarmdx.model.learners.bumps import Bumps, SupportVectors
 from swarmdx.model.learners.neighbours import Neighbours
 from swarmdx.model.learners.network import Network
+from swarmdx.model.learners.points import Points
 from swarmdx.model.learners.trees import Forest, Trees
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "Linear",
     "Neighbours",
     "Network",
+    "Points",
     "SupportVectors",
     "Trees",
 ]

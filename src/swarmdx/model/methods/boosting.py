@@ -16,7 +16,7 @@ from swarmdx.model.training_set import TrainingSet
 from swarmdx.stats.sampling import some_rows
 
 RATE, MOST_TREES = 0.1, 200
-_FOLDS, _TREES_AT_ONCE = 3, 10
+FOLDS, _TREES_AT_ONCE = 3, 10
 _MANY_ROWS = 2000  # from here, cuts are finer and trees deeper
 _EDGE_ROWS = 4000
 _LEAST_GAIN = 1e-3  # in log loss for each row, from one batch of trees
@@ -38,7 +38,7 @@ class Boosting(Method):
         def booster(columns: np.ndarray, rows: np.ndarray) -> Booster:
             return Booster(codes[columns], data.y, rows, weights, bins, depth, RATE, data.seed)
 
-        jobs = fold_panels(data, data.full_splits(_FOLDS))
+        jobs = fold_panels(data, data.full_splits(FOLDS))
         folds = [(booster(columns, train), test) for columns, splits in jobs for train, test in splits]
         trees, out_of_fold = _best_count(data, folds, link)
         columns = panel(data)

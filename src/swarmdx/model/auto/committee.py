@@ -1,0 +1,121 @@
+"""The default method: kernel logistic regression, SVMs and boosted trees, in one calibrated sum."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from swarmdx.estimators.splits import subsample
+from swarmdx.model.auto.account import committee_steps
+from swarmdx.model.auto.basis import Basis, Weights
+from swarmdx.model.auto.evidence import tune_scales
+from swarmdx.model.auto.laplace import posterior
+from swarmdx.model.auto.relevance import Choice, Chooser, as_shares, main_weights, with_interactions
+from swarmdx.model.auto.scaling import scale_columns
+from swarmdx.model.auto.svms import SVMS, moved_onto
+from swarmdx.model.methods import boosting
+from swarmdx.model.methods.base import Fit, Method
+from swarmdx.model.searching import Searcher
+from swarmdx.model.stacking import stack
+from swarmdx.model.training_set import TrainingSet
+from swarmdx.stats.softmax import class_targets
+
+# The rows that place knots and centres and weigh the columns; that an SVM learns from; that tune it.
+_SAMPLE_ROWS, _SVM_ROWS, _SVM_SEARCH_ROWS = 10_000, 600, 300
+# The usual shares of the kernel model, each SVM, and the trees, which a wide table would lead astray.
+_SHARES, _WIDE_SHARES = (0.55, 0.15, 0.05, 0.25), (0.8, 0.15, 0.05)
+# How far the members' logits may be from calibrated. Columns chosen on the same rows make them too bold.
+_DOUBT, _SELECTED_DOUBT = 0.3, 0.5
+# Screened columns get a tighter prior than the blind draw on which it is tuned.
+_SCREENED_SHRINKAGE = 0.7
+
+
+class Auto(Method):
+    most_rows = None
+
+    def fit(self, data: TrainingSet) -> Fit:
+        splits = data.full_splits(boosting.FOLDS)
+        kernels = _KernelMembers(data, [np.flatnonzero(data.learning), *(train for train, _ in splits)])
+        scores = np.empty((1 + len(SVMS), *kernels.targets.shape))
+        for number, (_, test) in enumerate(splits, 1):
+            basis, coefficients = kernels.learn(number)
+            scores[:, :, test] = basis.scores(coefficients, test)
+        trees = None if kernels.wide else boosting.METHOD.fit(data)
+        if trees:
+            logs = np.log(trees.out_of_fold)
+            scores = np.vstack(
+                [scores, [((np.diff(logs) if data.classes == 2 else logs) - trees.link.offsets).T]]
+            )
+
+        selected = kernels.wide or data.must_select
+        shares, doubt = _SHARES if trees else _WIDE_SHARES, _SELECTED_DOUBT if selected else _DOUBT
+        weights, link = stack(scores, data.y, kernels.tuning.row_weights, shares, doubt)
+        basis, coefficients = kernels.learn(0)
+        members = basis.members(np.tensordot(weights[: len(coefficients)], coefficients, 1))
+        if trees and weights[-1] > 0:
+            members += (replace(trees.members[0], weights=weights[-1:]),)
+        return Fit(
+            members,
+            link,
+            link.probabilities(np.tensordot(weights, scores, 1).T),
+            committee_steps(data, kernels.traces, kernels.wide, kernels.tuning.row_weights, len(splits)),
+            kernels.traces,
+            class_weights=True,
+            selected=selected,
+            recalibrated=True,
+        )
+
+
+class _KernelMembers:
+    """The kernel model and the SVMs: tuned once, then learned on each of several sets of rows.
+
+    Each set chooses and weighs the columns anew, or the scores of the rows outside it would be too good.
+    """
+
+    def __init__(self, data: TrainingSet, trains: list[np.ndarray]) -> None:
+        self._data, self._trains, self._rng = data, trains, np.random.default_rng(data.seed)
+        self.targets, self._sample = class_targets(data.y), self._some(trains[0], _SAMPLE_ROWS)
+        chooser = Chooser(data, self._sample)
+        self.wide, self._choices = chooser.screens, [chooser.choose(train) for train in trains]
+        tuned_on = chooser.at_random(self._rng) if self.wide else self._choices[0]
+        used = np.unique(np.concatenate([choice.columns for choice in (tuned_on, *self._choices)]))
+        self._scaled = scale_columns(data, used, self._sample)
+
+        self._whole = self._basis(self._choices[0], self._sample)
+        basis = self._basis(tuned_on, self._sample, blind=True) if self.wide else self._whole
+        searcher = Searcher(data, 1 + len(SVMS), self._rng)
+        self.tuning = tune_scales(searcher, basis, self._some(self._sample, data.search_rows), self.targets)
+        view = (
+            basis.scaled.X,
+            basis.weights.overall(self.tuning.scales),
+            self._some(self._sample, _SVM_SEARCH_ROWS),
+        )
+        self._svms, traces = zip(*(svm.tuned(searcher, *view) for svm in SVMS), strict=True)
+        self.traces = (*traces, self.tuning.trace)
+
+    def learn(self, number: int) -> tuple[Basis, np.ndarray]:
+        """A basis for one set of rows, and each member's (outputs, features) coefficients on it."""
+        train, choice, scales = self._trains[number], self._choices[number], self.tuning.scales
+        sample = self._sample[np.isin(self._sample, train)]
+        basis = self._basis(choice, sample) if number else self._whole
+        if self.wide:
+            scales = np.append(_SCREENED_SHRINKAGE * scales[:-1], 1.0)
+        kernel = posterior(
+            basis.features, train, self.targets, self.tuning.row_weights, basis.variances(scales)
+        )
+        rows, weights = self._some(sample, _SVM_ROWS), basis.weights.overall(scales)
+        margins = [svm.margins(basis.scaled.X[rows], weights, self._data.y[rows]) for svm in self._svms]
+        return basis, np.vstack([[kernel.mean], moved_onto(basis, rows, margins)])
+
+    def _basis(self, choice: Choice, rows: np.ndarray, *, blind: bool = False) -> Basis:
+        scaled = self._scaled.part(choice.columns)
+        X, y = scaled.X[rows], self._data.y[rows]
+        linear = nonlinear = as_shares(np.ones(X.shape[1])) if blind else main_weights(X, y)
+        if not self.wide:
+            nonlinear = with_interactions(linear, X, y)
+        return Basis(self._data, scaled, Weights(linear, nonlinear, choice.standouts), rows)
+
+    def _some(self, rows: np.ndarray, limit: int) -> np.ndarray:
+        return rows if self._data.settings.exact else rows[subsample(self._data.y[rows], limit, self._rng)]
+
+
+METHOD = Auto()

@@ -1,0 +1,1 @@
+"""A bedside score: a few measurements, round cut-offs and whole points."""
