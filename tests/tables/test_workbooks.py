@@ -50,6 +50,8 @@ def test_the_sheet_with_the_outcome_is_used_and_named(clinic, tmp_path):
         pd.concat([clinic.drop(columns="ill")] * 3).to_excel(book, sheet_name="labs", index=False)
         clinic.to_excel(book, sheet_name="study", index=False)
     assert "'study', not 'labs'" in open_table(tmp_path / "a.xlsx", FileSettings(), "ill").findings[0].text()
+    (other,) = open_table(tmp_path / "a.xlsx", FileSettings(), "ill").findings[0].remedies
+    assert open_table(tmp_path / "a.xlsx", FileSettings(**other.changes), "ill").findings == ()
     assert len(read_table(tmp_path / "a.xlsx", sheet=1)) == 600
     with pytest.raises(InputError, match="'labs' and 'study'"):
         read_table(tmp_path / "a.xlsx", sheet="other")

@@ -261,4 +261,4 @@ def _remark(flag: int, text: str, column: Column) -> Message:
         "low": column.low or 0,
         "high": column.high or 0,
     }
-    return message(_REMARKS[Flag(flag)].template, **facts)
+    return _REMARKS[Flag(flag)].filled(**facts)

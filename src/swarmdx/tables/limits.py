@@ -39,7 +39,7 @@ def check_shape(rows: int, columns: int) -> None:
 
 
 def _refuse(cause: Message, size: int, limit: int) -> None:
-    cause = Message(cause.template, {"size": size, "limit": limit})
+    cause = cause.filled(size=size, limit=limit)
     raise refusal(
         "too-large", message("{cause} Save only the rows and columns that the study needs.", cause=cause)
     )

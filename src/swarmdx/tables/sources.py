@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from swarmdx.errors import InputError
-from swarmdx.findings import WARNING, Finding
+from swarmdx.findings import WARNING, Finding, remedy
 from swarmdx.messages import listing, message, quoted
 from swarmdx.settings.reading import FileSettings
 from swarmdx.tables.arff import is_arff, read_arff
@@ -56,12 +56,16 @@ def _choose(tables: list[Table], suits: Callable[[Table], bool]) -> Table:
     chosen = next(filter(suits, tables), tables[0])
     if len(tables) == 1:
         return chosen
+    others = [table.reading.sheet or "" for table in tables if table is not chosen]
     choice = message(
-        "Read the sheet {sheet}, not {others}. Choose another with {--sheet}.",
+        "Read the sheet {sheet}, not {others}.",
         sheet=quoted(chosen.reading.sheet or ""),
-        others=listing(quoted(table.reading.sheet or "") for table in tables if table is not chosen),
+        others=listing(map(quoted, others)),
     )
-    return replace(chosen, findings=(*chosen.findings, Finding("chosen-sheet", WARNING, choice)))
+    ways = (remedy(message("Use {sheet} instead.", sheet=quoted(name)), sheet=name) for name in others[:8])
+    return replace(
+        chosen, findings=(*chosen.findings, Finding("chosen-sheet", WARNING, choice, remedies=tuple(ways)))
+    )
 
 
 def _tables(
