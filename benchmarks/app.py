@@ -13,9 +13,9 @@ from pathlib import Path
 import httpx
 import numpy as np
 import pandas as pd
+from timing import run_python, timed
 
 ROWS, COLUMNS, RUNS = 5000, 40, 5
-SWARMDX = [sys.executable, "-m", "swarmdx"]
 READING_TIME = 15  # seconds that a user spends finding the file, while the worker warms up
 
 
@@ -31,33 +31,37 @@ def write_workbook(path: Path) -> None:
     table.to_excel(path, index=False)
 
 
-def timed(action, *arguments, **keywords):
-    start = time.perf_counter()
-    result = action(*arguments, **keywords)
-    return time.perf_counter() - start, result
-
-
 def one_round(client: httpx.Client, workbook: Path) -> dict[str, float]:
     """Each upload is a new study, so nothing of an earlier round is reused."""
-    command = [*SWARMDX, "inspect", workbook, "--target", "ill"]
-    inspect, _ = timed(subprocess.run, command, check=True, capture_output=True)
-    upload, page = timed(client.post, "/studies?name=table.xlsx", content=workbook.read_bytes())
-    study = page.raise_for_status().url.path.removesuffix("/table")
-    outcome, _ = timed(client.post, f"{study}/table", data={"shown": '{"target": []}', "target": "ill"})
-    role, page = timed(client.post, f"{study}/columns", data={"column": "1 marker0", "role": "left_out"})
-    page.raise_for_status()
+
+    def post(address, **request):
+        return timed(lambda: client.post(address, **request).raise_for_status())
+
+    inspect, _ = timed(lambda: run_python("-m", "swarmdx", "inspect", workbook, "--target", "ill"))
+    upload, page = post("/studies?name=table.xlsx", content=workbook.read_bytes())
+    study = page.url.path.removesuffix("/table")
     return {
         "swarmdx inspect": inspect,
         "upload and show": upload,
-        "choose the outcome": outcome,
-        "change a role": role,
+        "choose the outcome": post(f"{study}/table", data={"shown": '{"target": []}', "target": "ill"})[0],
+        "change a role": post(f"{study}/columns", data={"column": "1 marker0", "role": "left_out"})[0],
     }
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         write_workbook(workbook := Path(folder) / "table.xlsx")
-        command = [*SWARMDX, "app", "--no-browser", "--port", "0", "--home", Path(folder) / "home"]
+        command = [
+            sys.executable,
+            "-m",
+            "swarmdx",
+            "app",
+            "--no-browser",
+            "--port",
+            "0",
+            "--home",
+            Path(folder) / "home",
+        ]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as app:
             try:
                 origin, token = re.search(r"(http://\S+)/(\?token=[\w-]+)", app.stdout.readline()).groups()

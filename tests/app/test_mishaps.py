@@ -4,6 +4,7 @@ import errno
 import json
 import os
 import re
+import time
 from contextlib import contextmanager
 from http.client import HTTPConnection
 
@@ -86,7 +87,7 @@ def test_a_killed_app_takes_its_worker_along_and_the_next_resumes(start_app, tab
     expect(page.locator("#offline")).to_be_visible()
     _, alive = psutil.wait_procs(workers, timeout=10)
     assert [process for process in alive if process.status() != psutil.STATUS_ZOMBIE] == []
-    kept = {path: path.stat().st_mtime_ns for path in first.folder(url).glob("results/.unfinished/**/*.*")}
+    kept = {path: path.stat().st_mtime_ns for path in first.folder(url).glob("results/.unfinished/[!.]*")}
 
     second = start_app(tmp_path, first.port)
     assert "Not finished" in visit(second).inner_text("#studies")
@@ -133,7 +134,7 @@ def test_an_oversized_file_is_refused_before_it_is_sent(app, visit, tmp_path):
     before = sorted(app.home.glob("studies/*"))
     page = visit(app)
     page.get_by_label("Choose a file").set_input_files(tmp_path / "huge.csv")
-    expect(page.locator("#toast")).to_contain_text("over the limit of 500 MB. Save only the rows")
+    expect(page.locator("#toast")).to_contain_text("over the limit of 1,000 MB. Save only the rows")
 
     connection = HTTPConnection("127.0.0.1", app.port)
     cookies = "; ".join(f"{name}={value}" for name, value in app.client.cookies.items())
@@ -162,12 +163,12 @@ def no_room(app, size):
 @pytest.mark.skipif(not psutil.LINUX, reason="limits another process's files")
 def test_a_full_disk_spoils_no_upload_choice_or_run(app, table, quick, finished):
     url = app.new_study(table, **quick)
-    before = sorted(app.home.glob("studies/*"))
+    before = sorted(app.home.glob("studies/*")), choices(app, url)
     with no_room(app, 10):
         upload = app.client.post("/studies?name=more.csv", content=table.read_bytes())
         change = app.client.post(f"{url}/options", data={"remedy": '{"drop": ["crp"]}'})
     assert "check that the disk has room" in upload.text and "check that the disk has room" in change.text
-    assert sorted(app.home.glob("studies/*")) == before and choices(app, url) == quick | {"language": "en"}
+    assert (sorted(app.home.glob("studies/*")), choices(app, url)) == before
 
     with no_room(app, 20_000):
         app.run(url)
@@ -202,3 +203,38 @@ def test_the_time_left_follows_the_pace_since_the_run_resumed():
     assert run.seconds_left(now=12) is None
     run.advance(50, 100, now=30)
     assert (run.seconds_left(now=30), run.seconds_left(now=31), run.seconds_left(now=99)) == (100, 99, 98)
+
+
+def test_a_setting_that_does_not_fit_the_table_can_be_undone(app, table, visit):
+    page = visit(app, f"{app.new_study(table, target='ill')}/options")
+    page.get_by_label("Existing scores to beat").fill("glucoze")
+    page.keyboard.press("Enter")
+    expect(page.locator("#problems")).to_contain_text("Did you mean 'glucose'?")
+    expect(page.get_by_role("button", name="Run")).to_be_disabled()
+    page.get_by_role("checkbox", name="glucoze").click()
+    expect(page.locator("#bar")).to_contain_text("Ready")
+
+
+def test_a_corrected_file_keeps_the_choices_that_still_fit(app, table, patients):
+    url = app.new_study(table, target="ill", drop=["crp", "sex"])
+    corrected = patients.drop(columns="sex").to_csv(index=False)
+    assert "Ready" in app.client.post(f"{url}/table/files/table?name=new.csv", content=corrected).text
+    assert (choices(app, url)["target"], choices(app, url)["drop"]) == ("ill", ["crp"])
+
+
+def test_a_worker_that_dies_is_replaced(app, table, quick):
+    url = app.new_study(table, **LONG)
+    app.run(url)
+    while "parts done" not in app.client.get(f"{url}/results").text:
+        time.sleep(0.2)
+    max(psutil.Process(app.process.pid).children(), key=lambda child: child.memory_info().rss).kill()
+    assert "run it again: it continues where it stopped" in app.wait(url).text
+    app.client.post(f"{url}/options", data={"remedy": json.dumps(quick)})
+    app.run(url)
+    assert "Word file" in app.wait(url).text
+
+
+def test_the_warm_up_runs_a_whole_study():
+    asked = []
+    worker.warm_up(until=lambda: asked.append(True))
+    assert len(asked) > 3  # before, after, and at each fold

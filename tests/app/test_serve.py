@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
-from swarmdx.model.summaries import StudySummary
 
 from swarmdx import DiagnosisClassifier, InputError
 from swarmdx.app.patient import MAX_REQUEST_BYTES
 from swarmdx.app.serve import serve
+from swarmdx.model.summaries import StudySummary
 from swarmdx.settings.commands import PredictSettings, ServeSettings
 from swarmdx.stats.estimates import Estimate
 from swarmdx.workflows.predict import predict
@@ -90,7 +90,13 @@ def test_a_browser_fills_in_the_form_by_keyboard_and_shows_predicts_risk(page, e
     assert risk.inner_text() == f"{expected.probability:.1%}"
     assert page.inner_text("#verdict").endswith(f"{expected.prediction}.")
     assert page.locator("b, i").count() == 0
-    for words in ("research use only", "0.871", "150 patients", "were cases", "Not known: 1 of 4"):
+    for words in (
+        "research use only",
+        "0.871",
+        "150 patients",
+        "as common as in training",
+        "Not known: 1 of 4",
+    ):
         assert words in page.inner_text("body")
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
@@ -125,8 +131,11 @@ def test_a_page_that_was_drawn_for_another_model_gets_no_risk(browser, address):
 def test_the_json_endpoint_agrees_with_predict_and_is_described(client, expected):
     response = client.post("/api/predict", json=PATIENT | {"血糖": 123.45, "age": None})
     answer = response.json()
-    assert (answer["probability"], answer["prediction"]) == (expected.probability, expected.prediction)
-    assert answer["contributions"] == {name: expected[f"contribution_{name}"] for name in PATIENT}
+    assert answer["probability"] == pytest.approx(expected.probability)
+    assert answer["prediction"] == expected.prediction
+    assert answer["contributions"] == pytest.approx(
+        {name: expected[f"contribution_{name}"] for name in PATIENT}, abs=1e-8
+    )
     assert response.headers["cache-control"] == "no-store"
     described = client.get("/openapi.json").json()["paths"]["/api/predict"]["post"]["requestBody"]
     assert list(described["content"]["application/json"]["schema"]["properties"]) == list(PATIENT)

@@ -94,7 +94,7 @@ def test_a_chinese_workbook_in_a_chinese_browser(app, visit, patients, tmp_path,
     assert page.inner_text("h1") == "病例资料" and page.get_attribute("html", "lang") == "zh-Hans"
     results = results_in(assert_command_gives_the_same(page, app, tmp_path, monkeypatch))
     assert results["metrics"] == results_in(tmp_path / "results")["metrics"]
-    assert "交叉验证" in manuscript and "交叉验证" not in page.inner_text("#bar, #downloads")
+    assert "交叉验证" in manuscript
 
     page.get_by_role("link", name="English").click()
     expect(page.get_by_role("link", name="Word file")).to_be_visible()

@@ -20,7 +20,9 @@ RISKS_SHOWN, COLUMNS_SHOWN = 100, 60
 
 def result_files(study: Study) -> dict[str, Path]:
     """The results by their path in the folder. Only these are served, and not the sample of training rows."""
-    paths = (path for path in sorted(study.results.rglob("*")) if path.is_file() and path.name != PRIVATE_COHORT)
+    paths = (
+        path for path in sorted(study.results.rglob("*")) if path.is_file() and path.name != PRIVATE_COHORT
+    )
     return {path.relative_to(study.results).as_posix(): path for path in paths}
 
 

@@ -26,6 +26,7 @@ class Seen:
 
     inspection: Inspection | None  # None if the file cannot be read
     findings: tuple[Finding, ...]
+    reading: tuple[Finding, ...] = ()  # those that are about the file's layout
     ready: bool = False
     refused: bool = False  # the settings do not fit the table, so it was inspected without them
 
@@ -78,8 +79,10 @@ def _look(path: Path, settings: Any) -> Seen:
             table, settings, against=settings.against, split_by=_split_column(table, settings.hold_out)
         )
     except InputError as error:
-        return Seen(inspect_table(table, layout.part(TableSettings)), error.findings, refused=True)
-    return Seen(inspection, inspection.findings, inspection.ready)
+        return Seen(
+            inspect_table(table, layout.part(TableSettings)), error.findings, table.findings, refused=True
+        )
+    return Seen(inspection, inspection.findings, table.findings, inspection.ready)
 
 
 @lru_cache(maxsize=2)

@@ -37,7 +37,7 @@ def run_app(port: int | None, browser: bool, home: Path | None) -> None:
         address = f"{address_of(listener, LOOPBACK)}?token={token.secret}"
         with suppress(OSError):  # on a full disk the app must still start, so that studies can be deleted
             write_atomic(address_file, address, private=True)
-        print(_("Open {address} in a browser.", address=address))
+        print(_("Open this address in a browser:"), address)
         print(_("Studies are kept in {folder}.", folder=home))
         print(_("Leave this window open while you work. Ctrl-C stops swarmdx."), flush=True)
         if browser:
@@ -82,7 +82,7 @@ def _open_running_app(address_file: Path, browser: bool) -> None:
     except OSError:
         cause = message("Another swarmdx app is using this folder. Close it, or choose another {--home}.")
         raise InputError(cause) from None
-    print(_("swarmdx is already running. Open {address} in a browser.", address=address))
+    print(_("swarmdx is already running. Open this address in a browser:"), address)
     if browser:
         _open_browser(address)
 

@@ -11,6 +11,7 @@ from swarmdx import __version__
 from swarmdx.app import columns, forms
 from swarmdx.findings import Finding
 from swarmdx.messages import _, current_language, ngettext
+from swarmdx.model import registry
 from swarmdx.report.wording import measured, with_limits
 from swarmdx.settings.declaration import SECTIONS
 from swarmdx.tables.limits import MAX_BYTES
@@ -76,6 +77,7 @@ _TEMPLATES.globals |= {
     "SECTIONS": SECTIONS,
     "shown_values": forms.shown_values,
     "remedy_value": forms.remedy_value,
+    "method_title": registry.title,
     "role_of": columns.role_of,
     "roles_for": columns.roles_for,
 }

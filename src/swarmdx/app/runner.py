@@ -1,6 +1,7 @@
 """The queue of studies, and the worker process that runs them one at a time."""
 
 import multiprocessing
+import os
 import threading
 import time
 from contextlib import suppress
@@ -100,6 +101,8 @@ class Runner:
         self._process.join()
 
     def _start_worker(self) -> None:
+        # Python tidies up after a killed worker, and would say so in alarming words when the app stops.
+        os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker:UserWarning")
         spawner = multiprocessing.get_context("spawn")  # forking a process that has threads is not safe
         self._pipe, far_end = spawner.Pipe()
         self._process = spawner.Process(target=work, args=(far_end,))

@@ -15,6 +15,7 @@ from swarmdx.app.failures import disk_failure, unexpected_failure
 from swarmdx.app.studies import RISKS_FILE, Completion, Study
 from swarmdx.errors import DataWarning, InputError
 from swarmdx.findings import Finding
+from swarmdx.messages import language
 
 
 class Progress(NamedTuple):
@@ -60,7 +61,8 @@ def run_study(study: Study, progress: Callable[[int, int], None]) -> Completion:
 
 def attempt(study: Study, progress: Callable[[int, int], None]) -> Ended:
     try:
-        study.complete(run_study(study, progress))
+        with language(study.settings.language):
+            study.complete(run_study(study, progress))
     except InputError as error:
         return Ended(error.findings)
     except OSError as error:

@@ -162,7 +162,9 @@ def _performance(model: Model) -> dict[str, Any]:
         if (estimate := study.metrics.get(name)) and estimate.value is not None
     ]
     small_print = sentences(
-        _("PPV is the share of those called positive who had the condition, at the study's share of cases."),
+        _("PPV is the share of those called positive who had the condition, at the study's share of cases.")
+        if len(model.classes) == 2
+        else _("Each figure but accuracy is the mean over the classes."),
         _("The figures are from nested cross-validation, with 95% intervals."),
         _("Results at another clinic may differ."),
     )

@@ -155,10 +155,10 @@ function submit(form, button) {
   });
 }
 
-function upload(zone, file) {
-  if (file.size > Number(document.body.dataset.uploadLimit)) {
-    return toast([byId("too-large").content.cloneNode(true)], { lasting: true });
-  }
+async function upload(zone, file) {
+  const isReadable = await file.slice(0, 1).arrayBuffer().catch(() => false);
+  const fault = !isReadable ? "unreadable" : file.size > Number(document.body.dataset.uploadLimit) && "too-large";
+  if (fault) return toast([byId(fault).content.cloneNode(true)], { lasting: true });
   const address = new URL(zone.dataset.upload, location);
   address.searchParams.set("name", file.name);
   enqueue(async () => {
