@@ -17,6 +17,7 @@ from swarmdx.report.document import (
 )
 from swarmdx.report.measures import ALL_IN_CSV
 from swarmdx.report.study.equation import COEFFICIENT_DIGITS, ROWS_SHOWN, linear_model
+from swarmdx.report.study.points_score import points_score
 from swarmdx.report.study.view import View, model_title
 from swarmdx.report.wording import (
     Text,
@@ -40,7 +41,11 @@ def final_model_section(result: FitResult, view: View) -> Section:
         ),
         sharing_note(specification),
     ]
-    blocks: list[Block] = [Paragraph(text), *linear_model(specification, view)]
+    blocks: list[Block] = [
+        Paragraph(text),
+        *linear_model(specification, view),
+        *points_score(specification.score_card, view),
+    ]
     return Section(
         message("The final model"), [*blocks, Details(message("Full specification"), [parts, inputs])]
     )

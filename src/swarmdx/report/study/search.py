@@ -19,6 +19,7 @@ SCORES = {
     "accuracy": MEASURES["accuracy"],
     "balanced_accuracy": message("Balanced accuracy"),
     "neg_log_loss": message("Log loss"),
+    "explained_variance": message("Explained variance"),
     "log_evidence": message("Log evidence"),
 }
 
