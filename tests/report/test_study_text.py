@@ -239,3 +239,16 @@ def test_no_table_or_figure_singles_out_an_unusual_patient():
     assert not {str(value) for value in unusual} & set(re.findall(r"\d+\.\d+", shown))
     dots = files["figures/shapley.svg"].count("<use ")
     assert 0 < dots <= 3 * 5
+
+
+def test_the_printed_score_gives_the_models_risk():
+    table = numbers(3)
+    found = study(table, "ill", **QUICK | {"method": "score"})
+    paper, patient, total = study_paper(found.result), table.iloc[:1], 0
+    for row in table_named("score", paper).body():
+        if row.subheading:
+            value = patient[row.cells[0]].item()
+        elif limits := re.findall(r"([≥<]) (\S+)", str(row.cells[0]).replace("−", "-")):
+            total += int(row.cells[1]) * all((value >= float(cut)) == (sign == "≥") for sign, cut in limits)
+    risks = {row[at]: row[at + 1] for row in table_named("score_risks", paper).rows for at in (0, 2)}
+    assert risks[str(total)].value == pytest.approx(found.model.predict_proba(patient)[0, 1], abs=1e-3)

@@ -14,7 +14,6 @@ from swarmdx.report.wording import (
     Interval,
     Style,
     Text,
-    filled,
     limits,
     number,
     sentences,
@@ -164,7 +163,7 @@ class Citation:
     def worded(self, labels: Mapping[str, str]) -> Message:
         """The sentence, given each exhibit's label."""
         cited = {name: labels[label_key(exhibit)] for name, exhibit in self.exhibits.items()}
-        return filled(self.sentence, **cited)
+        return self.sentence.filled(**cited)
 
 
 @dataclass(frozen=True)

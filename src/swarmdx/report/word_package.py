@@ -11,7 +11,7 @@ from docx.oxml.ns import nsdecls
 from docx.shared import Mm
 
 from swarmdx.messages import current_language
-from swarmdx.report.html import LANGUAGE_TAGS, template_text
+from swarmdx.report.html import template_text
 
 PAGE, MARGIN = (Mm(210), Mm(297)), Mm(20)
 TEXT_WIDTH = Mm(170)
@@ -22,7 +22,7 @@ STYLES_FOR_WORD_2010 = "http://schemas.microsoft.com/office/2007/relationships/s
 def blank_manuscript(title: str) -> Document:
     """python-docx's empty file, with our styles in place of its 164 and none of its own properties."""
     file = docx.Document()
-    styles = template_text("styles.xml", lang=LANGUAGE_TAGS[current_language()])
+    styles = template_text("styles.xml", chinese=current_language() == "zh")
     file.styles.element[:] = parse_xml(styles)[:]
     for links in (file.part.rels, file.part.package.rels):
         for name, link in list(links.items()):

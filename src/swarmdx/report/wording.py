@@ -1,7 +1,6 @@
 """Numbers and sentences as they are written in reports."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from math import floor, isfinite, log10
 from typing import Protocol
 
@@ -34,11 +33,6 @@ def words(text: Text) -> str:
 def sentences(*texts: Text) -> str:
     """Whole sentences run together as a paragraph. Empty ones are skipped."""
     return paragraph(map(words, texts))
-
-
-def filled(template: Message, /, **values: str | int | Message) -> Message:
-    """A message with more of its placeholders given."""
-    return replace(template, values={**template.values, **values})
 
 
 def number(value: float | None, digits: int = 3) -> str:

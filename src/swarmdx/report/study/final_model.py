@@ -28,11 +28,18 @@ from swarmdx.report.wording import (
 )
 from swarmdx.validation.result.study import FitResult
 
+TITLE, FULL = message("The final model"), message("Full specification")
+
 
 def final_model_section(result: FitResult, view: View) -> Section:
     """All that another group needs to apply or rebuild the model."""
     specification = result.specification
-    parts, inputs = _parts_table(specification, view), _inputs_table(specification, view)
+    parts = _parts_table(specification, view)
+    if card := specification.score_card:
+        return Section(
+            TITLE, [*points_score(card, view), sharing_note(specification), Details(FULL, [parts])]
+        )
+    inputs = _inputs_table(specification, view)
     text: list[Text | Citation] = [
         Citation(
             message("{table} specifies the final model, and {inputs} lists its predictors."),
@@ -41,14 +48,8 @@ def final_model_section(result: FitResult, view: View) -> Section:
         ),
         sharing_note(specification),
     ]
-    blocks: list[Block] = [
-        Paragraph(text),
-        *linear_model(specification, view),
-        *points_score(specification.score_card, view),
-    ]
-    return Section(
-        message("The final model"), [*blocks, Details(message("Full specification"), [parts, inputs])]
-    )
+    blocks: list[Block] = [Paragraph(text), *linear_model(specification, view)]
+    return Section(TITLE, [*blocks, Details(FULL, [parts, inputs])])
 
 
 def sharing_note(specification: Specification) -> Message:

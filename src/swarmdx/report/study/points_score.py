@@ -1,18 +1,19 @@
 """A points score as a card that can be used at the bedside."""
 
+from itertools import zip_longest
+from math import ceil
+
 from swarmdx.messages import message
 from swarmdx.model.score.card import Band, ScoreCard
-from swarmdx.report.document import Block, Cell, Citation, Group, Paragraph, Table
+from swarmdx.report.document import Block, Cell, Citation, Group, Paragraph, Quantity, Table
 from swarmdx.report.study.view import View
-from swarmdx.report.wording import Text, measured, risk
+from swarmdx.report.wording import Text, measured, risk, sentences
 
 CUT_DIGITS = 10  # a cut-off is printed exactly
 
 
-def points_score(card: ScoreCard | None, view: View) -> list[Block]:
-    """The points for each finding and the risk for each total. Nothing, unless the model is a score."""
-    if card is None:
-        return []
+def points_score(card: ScoreCard, view: View) -> list[Block]:
+    """The points for each finding and the risk for each total."""
     case = view.class_name(view.data.classes[1])
     points, risks = _points_table(card, view), _risk_table(card, case, view)
     text: list[Text | Citation] = [
@@ -68,19 +69,18 @@ def _condition(column: str, band: Band, view: View) -> Text:
 
 
 def _risk_table(card: ScoreCard, case: str, view: View) -> Table:
+    """The totals run down one half of the table, and then the other."""
+    cells: list[list[Cell]] = [
+        [str(total.points), Quantity(total.risk, risk, bold=total.positive)] for total in card.totals
+    ]
+    half = ceil(len(cells) / 2)
+    rows = [[*left, *right] for left, right in zip_longest(cells[:half], cells[half:], fillvalue=("", ""))]
     return Table(
         "score_risks",
         message("Risk of “{case}” for each total.", case=case),
-        [message("Total points"), message("Risk"), message("Result")],
-        [
-            [
-                str(total.points),
-                risk(total.risk),
-                message("Positive") if total.positive else message("Negative"),
-            ]
-            for total in card.totals
-        ],
+        [message("Total points"), message("Risk")] * 2,
+        rows,
         [{"points": total.points, "risk": total.risk, "positive": total.positive} for total in card.totals],
-        view.prevalence_note,
+        sentences(message("Positive results are in bold."), view.prevalence_note),
         narrow=True,
     )

@@ -3,7 +3,6 @@
 from swarmdx.messages import Message, message
 from swarmdx.report.wording import (
     Text,
-    filled,
     limits,
     number,
     percent,
@@ -64,7 +63,7 @@ _CALIBRATION = {
 def chance_warning(auc: Estimate, classes: int = 2) -> Message | None:
     """Why a model with this AUC cannot be relied on, or None if it beats chance."""
     doubt = _DOUBTS.get(discrimination(auc))
-    return doubt and filled(doubt, auc=_auc(auc, classes))
+    return doubt and doubt.filled(auc=_auc(auc, classes))
 
 
 def discrimination_verdict(result: Assessment, class_names: list[str]) -> str:
@@ -73,7 +72,7 @@ def discrimination_verdict(result: Assessment, class_names: list[str]) -> str:
     if warning := chance_warning(auc, count):
         return str(warning)
     template = (_TWO_CLASSES if count == 2 else _SEVERAL_CLASSES)[str(verdict.grade)]
-    text = filled(template, case=class_names[1], other=class_names[0], classes=count, auc=_auc(auc, count))
+    text = template.filled(case=class_names[1], other=class_names[0], classes=count, auc=_auc(auc, count))
     if verdict.too_good:
         return sentences(
             text, message("So good a result is rare: check that no column gives the outcome away.")

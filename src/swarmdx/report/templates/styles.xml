@@ -19,11 +19,11 @@
 <w:styles xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main">
 <w:docDefaults><w:rPrDefault><w:rPr>
 <w:rFonts w:ascii="Times New Roman" w:eastAsia="SimSun" w:hAnsi="Times New Roman" w:cs="Times New Roman"/>
-<w:sz w:val="22"/><w:lang w:val="{{ lang }}" w:eastAsia="zh-CN"/>
+<w:sz w:val="22"/><w:lang w:val="en-GB" w:eastAsia="zh-CN"/>
 </w:rPr></w:rPrDefault></w:docDefaults>
 <w:style w:type="paragraph" w:default="1" w:styleId="Normal">
 <w:name w:val="Normal"/><w:qFormat/><w:pPr><w:widowControl/></w:pPr>
-<w:rPr><w:rFonts {% if lang.startswith("zh") %}w:hint="eastAsia" {% endif %}w:ascii="Times New Roman" w:eastAsia="SimSun" w:hAnsi="Times New Roman"/></w:rPr>
+<w:rPr><w:rFonts {% if chinese %}w:hint="eastAsia" {% endif %}w:ascii="Times New Roman" w:eastAsia="SimSun" w:hAnsi="Times New Roman"/></w:rPr>
 </w:style>
 {{ paragraph("BodyText", "Body Text", 22, after=120, line=336) }}
 {{ paragraph("Title", "Title", 32, after=120, keep=true, bold=true) }}
