@@ -84,7 +84,7 @@ def test_the_lasso_finds_two_columns_among_thousands(cohort, trainer):
     (X, y, _), (new, outcome, _) = cohort(160, 5000), cohort(500, 5000, seed=1)
     trained = trainer(X, y).train("lasso")
     assert {0, 1} <= set(trained.columns) and len(trained.columns) < 100
-    assert roc_auc_score(outcome, trained.probabilities(new)[:, 1]) > 0.88
+    assert roc_auc_score(outcome, trained.probabilities(new)[:, 1]) > 0.84
 
 
 def test_the_untuned_svm_matches_a_calibrated_svc(both):

@@ -208,6 +208,9 @@ def test_thresholds():
     y = (np.arange(20_000) < 2000).astype(int)
     logits = np.random.default_rng(0).normal(size=20_000) + 2 * y - 3
     assert threshold(1 / (1 + np.exp(-logits)), y) == pytest.approx(1 / (1 + np.exp(2)), abs=0.01)
+    # With risks that are all too high, so many patients outweigh the pull towards the share of cases.
+    assert threshold(1 / (1 + np.exp(-logits - 1)), y) == pytest.approx(1 / (1 + np.exp(1)), abs=0.06)
+    assert threshold(1 / (1 + np.exp(-logits[::200])), y[::200]) == pytest.approx(0.1, abs=0.005)
     assert threshold(np.arange(1, 40) / 100, np.ones(39), 0.95) == 0.02
 
 

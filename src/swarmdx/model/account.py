@@ -141,8 +141,8 @@ def _threshold_step(data: TrainingSet, out_of_reach: bool) -> Step:
         text = message("Each patient was assigned to the likeliest class.")
     elif sensitivity is None:
         text = message(
-            "The threshold was set at the smoothed peak of Youden's index, on out-of-fold risks of the "
-            "training rows."
+            "The threshold was set at the peak of Youden's index on out-of-fold risks of the training rows, "
+            "smoothed and drawn towards the share of cases."
         )
     elif out_of_reach:
         text = message(

@@ -3,15 +3,23 @@
 import numpy as np
 
 _MOST_VALUES = 400  # of one class, in the smoothed index
+_PRIOR_PATIENTS = (
+    100  # with so many in the smaller class, a cut one SD from the expected loses 0.5 in the index
+)
 
 
-def choose_threshold(probabilities: np.ndarray, y: np.ndarray, sensitivity: float | None) -> float | None:
-    """By Youden's index, or so that a new case reaches it with chance `sensitivity`."""
+def choose_threshold(
+    probabilities: np.ndarray, y: np.ndarray, sensitivity: float | None, prevalence: float | None = None
+) -> float | None:
+    """By Youden's index, or so that a new case reaches it with chance `sensitivity`.
+
+    Give the `prevalence` for which the risks hold, if the rows were drawn by class.
+    """
     if probabilities.shape[1] > 2:
         return None
     risks, cases = probabilities[:, 1], y == 1
     if sensitivity is None:
-        return _youden(risks, cases)
+        return _youden(risks, cases, prevalence or cases.mean())
     return float(np.sort(risks[cases])[np.clip(_rank(sensitivity, cases.sum()), 1, cases.sum()) - 1])
 
 
@@ -32,19 +40,21 @@ def _rank(sensitivity: float, cases: int) -> int:
     return int((1 - sensitivity) * (cases + 1) + 1e-9)
 
 
-def _youden(risks: np.ndarray, cases: np.ndarray) -> float:
+def _youden(risks: np.ndarray, cases: np.ndarray, prevalence: float) -> float:
     """The index is smoothed on the logit scale first, since its raw peak jumps about in a small sample."""
     risks = risks.clip(1e-9, 1 - 1e-9)
     logits = np.log(risks / (1 - risks))
-    low, high = np.quantile(logits, [0.001, 0.999])
-    cuts = np.linspace(low, high, 201)
-    spread = np.sqrt((logits[cases].var() + logits[~cases].var()) / 2)
-    width = max(spread * min(cases.sum(), (~cases).sum()) ** -0.2, 1e-9)
+    # Calibrated risks have their peak at the prevalence. It takes many patients to show another.
+    medians = sorted(np.median(logits[rows]) for rows in (cases, ~cases))
+    expected = np.clip(np.log(prevalence / (1 - prevalence)), *medians)
+    cuts = np.append(np.linspace(*np.quantile(logits, [0.001, 0.999]), 201), expected)
+    spread = max(np.sqrt((logits[cases].var() + logits[~cases].var()) / 2), 1e-9)
+    fewest = min(cases.sum(), (~cases).sum())
+    width = spread * fewest**-0.2
     steps = ((_thinned(logits[rows]) - cuts[:, None]) / width for rows in (cases, ~cases))
     above = [np.tanh(each, dtype=np.float32).mean(axis=1, dtype=float) for each in steps]
-    index = above[0] - above[1]
-    best = np.median(cuts[index >= index.max() - 1e-9])
-    return float(1 / (1 + np.exp(-best)))
+    index = above[0] - above[1] - _PRIOR_PATIENTS / fewest * ((cuts - expected) / spread) ** 2
+    return float(1 / (1 + np.exp(-cuts[index.argmax()])))
 
 
 def _thinned(values: np.ndarray) -> np.ndarray:

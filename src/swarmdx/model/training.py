@@ -99,7 +99,7 @@ class Trainer:
             self._prepared[size, loaded.flags_blanks] = self._prepare(size, loaded.flags_blanks)
         prepared = self._prepared[size, loaded.flags_blanks]
         fit, data = loaded.fit(prepared.data), prepared.data
-        threshold = choose_threshold(fit.out_of_fold, data.y, self.settings.sensitivity)
+        threshold = choose_threshold(fit.out_of_fold, data.y, self.settings.sensitivity, data.shares[1])
         columns, function = RiskFunction(prepared.encoder, fit.members, fit.link).without_unused()
         inner = (prepared.rows[prepared.representative], fit.out_of_fold[prepared.representative])
         record = training_record(method_name(named), fit, data, prepared.preparation)

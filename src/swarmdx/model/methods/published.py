@@ -44,11 +44,10 @@ class PublishedMethod(Method):
         searched = self._search(learning)
         selected = self.select != "passthrough" or data.must_select
 
-        def fit_members(rows: TrainingSet) -> tuple[Member, ...]:
-            chooses_anew = selected and len(rows.y) < len(learning.y)
-            return (_member(self._select_again(searched, rows) if chooses_anew else searched, rows),)
+        def fit_fold(rows: TrainingSet) -> Member:
+            return _member(self._select_again(searched, rows) if selected else searched, rows)
 
-        members, link, out_of_fold = calibrate(data, fit_members)
+        members, (link, out_of_fold) = (_member(searched, learning),), calibrate(data, fit_fold)
         search = _search_step(searched)
         calibration = Step("calibration", _RESELECTED) if selected else PLATT_STEP
         steps = (Step("learner", self.description), _describe_search(search, self.folds), calibration)
