@@ -79,8 +79,7 @@ def test_a_killed_app_takes_its_worker_along_and_the_next_resumes(start_app, tab
     url = first.new_study(table, **LONG)
     first.run(url)
     page = visit(first, f"{url}/results")
-    expect(page.locator("#time-left")).to_contain_text(re.compile("seconds left|minutes left"))
-    done = int(page.locator("progress").get_attribute("value"))
+    page.wait_for_selector("progress[value]:not([value='0'], [value='1'], [value='2'])")
     workers = psutil.Process(first.process.pid).children()
     first.process.kill()
     expect(page.locator("#offline")).to_contain_text("Start it again")
@@ -92,8 +91,8 @@ def test_a_killed_app_takes_its_worker_along_and_the_next_resumes(start_app, tab
     second = start_app(tmp_path, first.port)
     assert "Not finished" in visit(second).inner_text("#studies")
     page.get_by_role("button", name="Run").click()  # the old tab has found the new app
-    expect(page.locator("progress")).to_have_attribute("max", re.compile(r"\d"))
-    assert done > 0 and kept and kept == {path: path.stat().st_mtime_ns for path in kept}
+    expect(page.locator("#time-left")).to_contain_text(re.compile("seconds left|minutes left"))
+    assert kept and kept == {path: path.stat().st_mtime_ns for path in kept}
 
 
 def test_two_tabs_keep_each_others_changes(app, table, visit, quick):

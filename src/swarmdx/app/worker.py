@@ -64,7 +64,8 @@ def attempt(study: Study, progress: Callable[[int, int], None]) -> Ended:
         with language(study.settings.language):
             study.complete(run_study(study, progress))
     except InputError as error:
-        return Ended(error.findings)
+        cause = error.__context__  # advice about paths and --out would mean nothing here
+        return Ended((disk_failure(cause),) if isinstance(cause, OSError) and cause.errno else error.findings)
     except OSError as error:
         return Ended((disk_failure(error),))
     except Exception as error:
