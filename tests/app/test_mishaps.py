@@ -127,6 +127,29 @@ def test_a_wrong_file_is_explained_and_can_be_replaced(app, table, visit, tmp_pa
     assert [path.name for path in app.folder(page.url).glob("table-*/*")] == [table.name]
 
 
+def test_a_dropped_file_becomes_a_study_that_can_be_renamed_and_deleted(app, table, visit):
+    page = visit(app)
+    drop = """text => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([text], "dropped.csv"));
+        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    }"""
+    page.evaluate(drop, table.read_text())
+    expect(page.locator("#rows")).to_contain_text("dropped.csv · 120 rows")
+    folder = app.folder(page.url)
+    page.get_by_role("link", name="All studies").click()
+    page.get_by_role("button", name="Rename dropped").click()
+    page.keyboard.press("Control+A")
+    page.keyboard.type("pilot\n")
+    page.get_by_role("button", name="Delete pilot").click()
+    page.keyboard.press("Enter")  # Cancel has the focus
+    page.get_by_role("button", name="Delete pilot").click()
+    assert folder.is_dir()
+    page.get_by_role("button", name="Delete for good").click()
+    expect(page.get_by_role("link", name="pilot")).to_have_count(0)
+    assert not folder.exists()
+
+
 def test_an_oversized_file_is_refused_before_it_is_sent(app, visit, tmp_path):
     with (tmp_path / "huge.csv").open("wb") as stream:
         stream.truncate(MAX_BYTES + 1)
