@@ -13,6 +13,7 @@ from swarmdx.report.study.curves import SHADES
 from swarmdx.report.wording import Text, number, p_equals, words
 from swarmdx.validation.result.study import FitResult
 
+MARKED_STEPS = 12
 SCORES = {
     "neg_brier_score": MEASURES["brier"],
     "roc_auc": MEASURES["auc"],
@@ -36,7 +37,7 @@ def checks_section(result: FitResult) -> list[Section]:
             Citation(
                 message(
                     "A search keeps the best of many settings, so scores on the rows that it saw tend to "
-                    "overstate the truth; {table} shows by how much. All other results come from held-out "
+                    "overstate the truth; {table} compares the two. All other results come from held-out "
                     "rows alone."
                 ),
                 table=table,
@@ -90,14 +91,15 @@ def _convergence(name: str, searches: list[SearchTrace]) -> Figure:
     scoring = searches[0].scoring
     sign = -1 if scoring.startswith("neg_") else 1  # scikit-learn's convention negates a loss
     series = {
-        words(each.name): (range(len(each.history)), sign * np.array(each.history, float))
-        for each in searches
+        words(each.name): (each.history_nfev, sign * np.array(each.history, float)) for each in searches
     }
 
+    marker = "o" if len(searches[0].history) <= MARKED_STEPS else ""
+
     def draw(axes: Axes) -> None:
-        lines(axes, series, "below" if len(series) > 1 else None, drawstyle="steps-post")
+        lines(axes, series, "below", drawstyle="steps-post", marker=marker, markersize=3)
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
-        axes.set_xlabel(_("Iteration"))
+        axes.set_xlabel(_("Evaluations"))
         axes.set_ylabel(str(SCORES.get(scoring, scoring.replace("_", " "))))
 
     if sign < 0:
