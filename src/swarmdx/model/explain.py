@@ -14,9 +14,10 @@ from swarmdx.model.risk import RiskFunction
 
 MAX_EXACT_FEATURES = 9
 MAX_REGRESSION_FEATURES = 400
-COALITIONS = 512  # beyond the exact limit; a wide model gets more
+COALITIONS = 640  # beyond the exact limit; a wide model gets more
 CELLS_AT_ONCE = 4_000_000
 _WALK_STEPS = 8000
+_CACHED_CELLS = 50_000  # scores that the link can work through in the processor's cache
 
 # Coalitions as masks (coalitions, features), and the weight of each one's risk in each feature's value.
 # The empty and the full coalition are left out: they give every feature an equal part of the whole distance.
@@ -61,8 +62,11 @@ def _mean_risks(
     for first in range(0, len(X), at_once):
         rows = slice(first, first + at_once)
         scores = function.mixed_scores(X[rows], background, masks)
-        risks = (shift(function.link.probabilities(each.reshape(-1, outputs))) for each in scores)
-        yield rows, np.array([evenly @ each.reshape(*scores.shape[1:3], -1) for each in risks])
+        means = []
+        for some in np.array_split(scores, min(scores.size // _CACHED_CELLS + 1, len(scores))):
+            risks = shift(function.link.probabilities(some.reshape(-1, outputs)))
+            means.append(evenly @ risks.reshape(*some.shape[:3], -1))
+        yield rows, np.concatenate(means)
 
 
 @lru_cache(1)

@@ -58,20 +58,20 @@ class Trees(Learner, kind="trees"):
         # For each mask and leaf, the tests that fall to the patient, as the bits of a number.
         own = masks[:, self.column[paths.nodes]] @ (1 << np.arange(depth))
         others = self._subsets_passed(background, paths)[::-1].reshape(-1, len(background))
-        places = own * leaves + np.arange(leaves)
-        scores = np.empty((len(masks), len(X), len(background) * values.shape[1]), np.float32)
-        at_once = max(_TABLE_CELLS // (leaves << depth), 256)
+        places, reachable = own * leaves + np.arange(leaves), others.any(axis=1)
+        scores = np.empty((len(masks), len(X), len(background), values.shape[1]), np.float32)
+        at_once = max(_TABLE_CELLS // len(others), 256)
         for first in range(0, len(X), at_once):
             rows = slice(first, first + at_once)
-            passed = self._subsets_passed(X[rows], paths).reshape(leaves << depth, -1)
-            for mask, place in enumerate(places):
-                # A leaf that no background row can reach adds nothing.
-                live = np.flatnonzero(others[place].any(axis=1))
-                weighted = others[place[live], :, None] * values[live, None]
-                scores[mask, rows] = passed[place[live]].T.astype(np.float32) @ weighted.reshape(
-                    len(live), -1
-                )
-        scores = scores.reshape(len(masks), len(X), len(background), -1)
+            passed = self._subsets_passed(X[rows], paths).reshape(len(others), -1)
+            # A leaf that no patient or no background row can reach adds nothing.
+            is_live = passed.any(axis=1) & reachable
+            lives = [place[is_live[place]] for place in places]
+            for output, of_leaves in enumerate(values.T):
+                weighted = others * np.tile(of_leaves, 2**depth)[:, None]
+                for mask, live in enumerate(lives):
+                    reached = passed.take(live, axis=0).astype(np.float32)
+                    scores[mask, rows, :, output] = reached.T @ weighted.take(live, axis=0)
         scores += self.intercepts.astype(np.float32)
         return scores
 
