@@ -16,6 +16,10 @@ from swarmdx.model.archive import archive_bytes
 FIXTURES = Path(__file__).parent / "fixtures"
 SAVED = FIXTURES / "format-1" / "auto.swarmdx"
 
+pytestmark = pytest.mark.filterwarnings(
+    "ignore::swarmdx.errors.DataWarning"
+)  # the patients are odd on purpose
+
 
 @pytest.mark.parametrize(
     "path", sorted(FIXTURES.glob("*/*.swarmdx")), ids=lambda path: f"{path.parent.name}-{path.stem}"
