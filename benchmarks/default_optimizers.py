@@ -16,11 +16,12 @@ from sklearn.preprocessing import StandardScaler
 from tables import PANEL, table
 from threadpoolctl import threadpool_limits
 
-from swarmdx import SwarmSelector, SwarmSVC
+from swarmdx import SwarmSelector, SwarmSVC, compare
 from swarmdx.optimize import OPTIMIZERS
 from swarmdx.stats.ranks import rank
 
 ROWS, FOLDS = 300, 3
+AUTO_DEFAULT, AUTO_BUDGET = "pso", 56
 FEW = ("pso", "gwo", "ewoa", "de", "lshade", "ga", "random")
 
 
@@ -72,6 +73,18 @@ def estimator_scores(search, optimizers):
     return scores
 
 
+def auto_scores(optimizers):
+    """The same for `auto`, from `compare` itself."""
+    tables = [
+        cut(name).drop(columns="fac_sfdm2", errors="ignore") for name in PANEL
+    ]  # recorded after the outcome
+    found = compare(tables, "y", optimizers=optimizers, evaluations=AUTO_BUDGET, folds=FOLDS, repeats=1)
+    rows = [
+        [each.contenders[f"auto + {name}"] for name in optimizers] for each in found.result.tables.values()
+    ]
+    return np.array([[(each.metrics.auc.value, each.search.fitness.mean) for each in row] for row in rows])
+
+
 def report(title, default, optimizers, scores):
     by_auc, by_fitness = (rank(-scores[..., index].round(12), optimizers) for index in (0, 1))
     against = {
@@ -90,6 +103,8 @@ def report(title, default, optimizers, scores):
 if __name__ == "__main__":
     wanted = sys.argv[1:] or ("auto", "svc", "selector")
     with threadpool_limits(1):
+        if "auto" in wanted:
+            report("auto", AUTO_DEFAULT, FEW, auto_scores(FEW))
         if "svc" in wanted:
             report(
                 "SwarmSVC", SwarmSVC().optimizer, [*OPTIMIZERS], estimator_scores(tuned_svm, [*OPTIMIZERS])

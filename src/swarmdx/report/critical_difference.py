@@ -21,7 +21,7 @@ BAR_STEP = 0.45  # rows
 
 def critical_difference_diagram(name: str, caption: Text, ranking: Ranking, names: Names) -> Figure:
     """The diagram, for at least two competitors."""
-    ranks = {names[each]: ranking.mean_ranks[each] for each in best_first(ranking)}
+    ranks = {str(names[each]): ranking.mean_ranks[each] for each in best_first(ranking)}
     gap = ranking.critical_difference or 0.0
     reading = message(
         "A thick bar joins those whose mean ranks are within the critical difference (CD) of {gap}, and so "

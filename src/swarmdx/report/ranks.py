@@ -7,7 +7,7 @@ from swarmdx.report.document import Cell, Quantity, Table
 from swarmdx.report.wording import ABSENT, Text, p_equals, p_value, two_decimals
 from swarmdx.stats.ranks import ALPHA, Ranking, fewest_problems
 
-Names = Mapping[str, str]  # what to show for each competitor
+Names = Mapping[str, Text]  # what to show for each competitor
 
 
 def best_first(ranking: Ranking) -> list[str]:

@@ -30,7 +30,7 @@ def convergence(result: BenchmarkResult, form: FormName, names: Names) -> list[F
             title=result.functions[function].label,
             x=result.checkpoints,
             errors={
-                names[name]: np.array(costs.median_curve) - result.functions[function].minimum
+                str(names[name]): np.array(costs.median_curve) - result.functions[function].minimum
                 for name, costs in each.items()
             },
             x_label=_("Evaluations"),
@@ -41,7 +41,7 @@ def convergence(result: BenchmarkResult, form: FormName, names: Names) -> list[F
         "Convergence: the error, or how far the best cost so far lies above the minimum, as the median over "
         "the runs. A line that stops early has reached the minimum."
     )
-    return with_key(f"convergence-{form}", caption, panels, list(names.values()))
+    return with_key(f"convergence-{form}", caption, panels, list(map(str, names.values())))
 
 
 def box_plots(result: BenchmarkResult, form: FormName, names: Names) -> list[Figure]:
@@ -59,7 +59,7 @@ def box_plots(result: BenchmarkResult, form: FormName, names: Names) -> list[Fig
         "run within 1.5 times their range. On a log scale, runs that reached the minimum stand at the far "
         "left."
     )
-    labels = list(names.values())
+    labels = list(map(str, names.values()))
     across = 3 if max(map(len, labels)) <= 8 else 2
     height = 0.8 + 0.13 * len(labels)
     return _paged(f"box-plots-{form}", caption, panels, across, height, row_labels=labels)

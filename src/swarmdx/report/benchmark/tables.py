@@ -43,7 +43,12 @@ def overview(result: BenchmarkResult, form: FormName, names: Names) -> Table:
         "ties and loses against each optimiser.",
         first=names[first],
     )
-    columns = [OPTIMISER, message("Mean rank"), message("Win / tie / loss"), message("Seconds a run")]
+    columns = [
+        OPTIMISER,
+        message("Mean rank"),
+        message("Win / tie / loss of {first}", first=names[first]),
+        message("Seconds a run"),
+    ]
     return Table(f"ranks-{form}", caption, columns, rows, data)
 
 

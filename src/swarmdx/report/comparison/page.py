@@ -72,7 +72,7 @@ def _across(result: ComparisonResult, names: Names) -> list[Block]:
 
 
 def _one_table(found: TableComparison, names: Names, suffix: str) -> list[Block]:
-    aucs = {names[label]: each.metrics.auc for label, each in found.contenders.items()}
+    aucs = {str(names[label]): each.metrics.auc for label, each in found.contenders.items()}
     chosen = tables.chosen(found, names, suffix)
     measures = [tables.other_measures(found, names, suffix), tables.fold_table(found, names, suffix)]
     return [
@@ -92,7 +92,7 @@ def _convergence(found: TableComparison, names: Names, suffix: str) -> list[Figu
     for label, name in names.items():
         each = found.contenders[label]
         if each.search:
-            methods.setdefault(each.method, {})[name] = each.search
+            methods.setdefault(each.method, {})[str(name)] = each.search
     caption = _(
         "Convergence: the best fitness so far, as the mean over the outer folds. It is the search's own "
         "score, and is optimistic."

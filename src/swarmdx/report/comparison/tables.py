@@ -58,15 +58,15 @@ ACROSS = {
 }
 
 
-def contender_names(result: ComparisonResult) -> dict[str, str]:
-    """What the page calls each contender, in the order given."""
+def contender_names(result: ComparisonResult) -> Names:
+    """What the page calls each contender, in the order given. Titles stay in English in the CSV files."""
     optimizers = short_names(list({each.optimizer for each in result.entrants.values() if each.optimizer}))
-    names = {label: label for label in result.entrants}
+    names: dict[str, Text] = {label: label for label in result.entrants}
     for label, each in result.entrants.items():
         if each.optimizer:
             names[label] = f"{each.method} + {optimizers[each.optimizer]}"
         elif each.standard:
-            names[label] = str(title(each.method))
+            names[label] = title(each.method)
     return names
 
 
@@ -226,7 +226,13 @@ def overview(result: ComparisonResult, names: Names) -> Table:
         "and loses against each contender, by the paired test of AUC with Holm's correction.",
         first=names[first],
     )
-    return Table("ranks", caption, [CONTENDER, *shown.values(), message("Win / tie / loss")], rows, data)
+    return Table(
+        "ranks",
+        caption,
+        [CONTENDER, *shown.values(), message("Win / tie / loss of {first}", first=names[first])],
+        rows,
+        data,
+    )
 
 
 def across(result: ComparisonResult, measure: str, names: Names) -> Table | None:
