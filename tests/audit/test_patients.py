@@ -227,8 +227,10 @@ def test_nearly_identical_rows_are_one_patients_without_any_id(visits, load, rng
     assert dataset.patients.max() + 1 == pytest.approx(100, abs=15)
 
 
-def test_patients_that_show_but_cannot_be_made_out_are_asked_about(visits, load):
-    table, _ = visits(noise=0.45)
+@pytest.mark.parametrize(("order", "noise"), [("shuffled", 0.4), ("by patient", 1), ("by class", 1)])
+def test_patients_that_show_but_cannot_be_made_out_are_asked_about(visits, load, rng, order, noise):
+    table, _ = visits(noise=noise)
+    table = table.iloc[ORDERS[order](rng, table)].reset_index(drop=True)
     with pytest.raises(InputError, match="give it to group") as refusal:
         load(table)
     assert [finding.code for finding in refusal.value.findings] == ["hidden-patients"]

@@ -148,7 +148,7 @@ def _digest(
     digest = hashlib.sha256(
         json.dumps([[[column.name, column.levels] for column in columns], classes]).encode()
     )
-    digest.update(np.where(np.isnan(X), np.inf, X + 0.0).tobytes())
+    digest.update((np.where(np.isnan(X), np.inf, X) + 0.0).tobytes())  # adding zero turns -0.0 into 0.0
     for codes in (y, groups):
         digest.update(b"" if codes is None else codes.astype("<i8").tobytes())
     return digest.hexdigest()

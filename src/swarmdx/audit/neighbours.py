@@ -67,32 +67,40 @@ def _clusters(points: np.ndarray, size: int, dimension: float) -> np.ndarray:
     return codes
 
 
-def nearest_share_outcome(points: np.ndarray, y: np.ndarray) -> bool:
-    """Whether a row's very nearest neighbour has its outcome far more often than the next ones do.
+def nearest_share_outcome(points: np.ndarray, y: np.ndarray) -> float:
+    """By how many standard errors a row's nearest neighbour has its outcome more often than the next ones.
 
-    A real signal is smooth, so that the tenth neighbour is nearly as good a guide as the first.
+    A real signal is smooth, so that the tenth neighbour is nearly as good a guide as the first. A gain
+    that is small beside the signal counts as none.
     """
     sizes = np.bincount(y)
     # Ten neighbours use up a small class, the sooner the more classes there are.
     large = sizes[y] >= (15 if len(sizes) == 2 else 35)
     probes = np.random.default_rng(0).permutation(np.flatnonzero(large))[: 2 * PROBES]
     if points.shape[1] < 2 or len(probes) < 1.5 * MIN_ROWS:
-        return False
+        return 0.0
     agrees = y[nearest(points, probes, 10)[0]] == y[probes, None]
     gains = agrees[:, 0] - agrees[:, 5:].mean(axis=1)
     weights = 1 / sizes[y[probes]] / np.sum(1 / sizes[y[probes]])
     gain = weights @ gains
     above_chance = weights @ (agrees[:, 0] - sizes[y[probes]] / len(y))
-    return bool(
-        gain > max(0.15, 0.55 * above_chance) and gain > 4.5 * np.linalg.norm(weights * (gains - gain))
-    )
+    error = np.linalg.norm(weights * (gains - gain))
+    return float(gain / max(error, 1e-9)) if gain > max(0.1, 0.55 * above_chance) else 0.0
 
 
 def next_share_outcome(points: np.ndarray, y: np.ndarray) -> bool:
-    """Whether a row is more like the next than like the tenth below it, in values and in outcome."""
-    if not points.shape[1] or len(y) < MIN_ROWS or np.count_nonzero(np.diff(y)) < y.max() + 8:
+    """Whether rows stand in short runs that are alike and share their outcome.
+
+    A patient's run is over by the tenth row below. In a sorted table the likeness goes on fading beyond it.
+    """
+    if not points.shape[1] or len(y) < 2 * MIN_ROWS:
         return False
-    farther = np.mean(np.abs(points[10:] - points[:-10]) - np.abs(points[1:-9] - points[:-10]), axis=1)
-    gains = (y[1:-9] == y[:-10]).astype(float) - (y[10:] == y[:-10])
-    is_clear = all(each.mean() > 3.5 * each.std() / np.sqrt(len(each)) for each in (farther, gains))
-    return bool(is_clear and farther.mean() > 0.02 and gains.mean() > 0.3 * np.mean(y[10:] != y[:-10]))
+    first, tenth, twentieth = (
+        np.abs(points[lag:][: len(y) - 20] - points[:-20]).mean(axis=1) for lag in (1, 10, 20)
+    )
+    gains = tenth - first
+    is_clear = gains.mean() > max(
+        0.025, 5 * gains.std() / np.sqrt(len(gains)), 3 * np.mean(twentieth - tenth)
+    )
+    by_chance = 1 - np.sum(np.square(np.bincount(y) / len(y)))
+    return bool(is_clear and np.mean(y[1:] != y[:-1]) < 0.7 * by_chance)

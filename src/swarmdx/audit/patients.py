@@ -92,17 +92,17 @@ def ungrouped_patients(measurements: Measurements, grouping: Grouping, roles: Ro
         return
     rows = first_rows(grouping.together)[:MAX_ROWS]
     points, y = neighbours.continuous_points(measurements, rows), measurements.y[rows]
-    in_order = not grouping.identifiers and neighbours.next_share_outcome(points, y)
-    if in_order or neighbours.nearest_share_outcome(points, y):
-        text = message(
-            "Rows come in small sets that are alike and share their outcome. So some seem to be the same "
-            "patient, or made up from other rows, and a model would look better than it is. Add a column "
-            "with each patient's ID and give it to {--group}, or use the original rows."
-        )
-        if roles.group is None and grouping.id_column is None:
-            yield Finding("hidden-patients", STOP, text, remedies=(_rows_are_patients(),))
-        else:
-            yield Finding("hidden-patients", WARNING, text)
+    z = neighbours.nearest_share_outcome(points, y)
+    is_clear = z > 4.8 or (not grouping.identifiers and neighbours.next_share_outcome(points, y))
+    if not is_clear and z < 3.3:
+        return
+    text = message(
+        "Rows come in small sets that are alike and share their outcome. So some seem to be the same "
+        "patient, or made up from other rows, and a model would look better than it is. Add a column "
+        "with each patient's ID and give it to {--group}, or use the original rows."
+    )
+    remedies = _separate_patients(grouping)
+    yield Finding("hidden-patients", STOP if is_clear and remedies else WARNING, text, remedies=remedies)
 
 
 def _by_given_column(
@@ -235,7 +235,7 @@ def _by_closeness(grouping: Grouping, measurements: Measurements) -> Grouping:
         rows=len(grouping.patients),
         patients=count(grouping.patients),
     )
-    return _noting_inferred(grouping, "close-rows", text, [])
+    return grouping.noting(Finding("close-rows", WARNING, text, remedies=_separate_patients(grouping)))
 
 
 def _noting_fixed(grouping: Grouping, names: list[str]) -> Grouping:
@@ -246,12 +246,8 @@ def _noting_fixed(grouping: Grouping, names: list[str]) -> Grouping:
         rows=len(grouping.patients),
         patients=count(grouping.patients),
     )
-    return _noting_inferred(grouping, "fixed-measurements", text, names)
-
-
-def _noting_inferred(grouping: Grouping, code: str, text: Message, names: list[str]) -> Grouping:
-    remedies = () if grouping.id_column or grouping.centres else (_rows_are_patients(),)
-    return grouping.noting(Finding(code, WARNING, text, values=tuple(names), remedies=remedies))
+    remedies = _separate_patients(grouping)
+    return grouping.noting(Finding("fixed-measurements", WARNING, text, None, tuple(names), remedies))
 
 
 def _id_repeats(name: str, codes: np.ndarray) -> Message:
@@ -264,5 +260,7 @@ def _id_repeats(name: str, codes: np.ndarray) -> Message:
     )
 
 
-def _rows_are_patients() -> Remedy:
-    return remedy(message("Treat every row as a different patient, if you know that it is."), group=NO_GROUP)
+def _separate_patients(grouping: Grouping) -> tuple[Remedy, ...]:
+    """The way to overrule a guess, unless it would undo what an ID or the centres say."""
+    advice = message("Treat every row as a different patient, if you know that it is.")
+    return () if grouping.id_column or grouping.centres else (remedy(advice, group=NO_GROUP),)

@@ -29,20 +29,20 @@ LOW_CODES = frozenset({-1, -7, -8, -9, -77, -88, -99, -99.9, -888, -999, -999.9,
 class _Quantity(NamedTuple):
     name: str
     usual: tuple[float, float] = (0, math.inf)  # the median must lie here, or the name means something else
-    floor: float = 0
+    floor: float = 0.0
     ceiling: float | None = None
     can_be_zero: bool = False
 
 
 _QUANTITIES = (
-    _Quantity(r"age|alter|edad|idade|年龄", (15, 90), ceiling=125, can_be_zero=True),
-    _Quantity(r"bmi|body mass index|体重指数", (15, 45), 7, 150),
-    _Quantity(r"pulse( rate)?|heart rate|心率|脉搏", (50, 160), ceiling=350, can_be_zero=True),
+    _Quantity(r"age|alter|edad|idade|年龄", (15, 90), ceiling=125.0, can_be_zero=True),
+    _Quantity(r"bmi|body mass index|体重指数", (15, 45), 7.0, 150.0),
+    _Quantity(r"pulse( rate)?|heart rate|心率|脉搏", (50, 160), ceiling=350.0, can_be_zero=True),
     _Quantity(
         r"((systolic|diastolic) )?(bp|blood pressure)( (systolic|diastolic))?"
         r"|systolic|diastolic|[sd]bp|收缩压|舒张压",
         (50, 180),
-        ceiling=400,
+        ceiling=400.0,
         can_be_zero=True,
     ),
     _Quantity(
@@ -64,9 +64,7 @@ def without_impossible(profile: Profile) -> tuple[Profile, list[Finding]]:
     if not profile.is_number or (quantity := _quantity_of(profile)) is None:
         return profile, []
     column, zero = profile.column, () if quantity.can_be_zero or quantity.floor else ("0",)
-    column = replace(
-        column, missing=(*column.missing, *zero), floor=float(quantity.floor), ceiling=quantity.ceiling
-    )
+    column = replace(column, missing=(*column.missing, *zero), floor=quantity.floor, ceiling=quantity.ceiling)
     impossible = ruled_out(profile.values, zero, column.floor, column.ceiling)
     if not impossible.any():
         return replace(profile, column=column), []
