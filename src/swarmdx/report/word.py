@@ -32,10 +32,11 @@ from swarmdx.report.word_package import TEXT_WIDTH, blank_manuscript, undated_by
 from swarmdx.report.wording import Text, words
 
 TALLEST_FIGURE = Inches(8.2)  # leaves room for a caption on the page
-CHARACTER, PADDING = 80, 170  # about one character of a table's text and a cell's margins, in twips
-BOLD = 1.2  # times as wide
-FIRST_COLUMN = 1700  # twips that the headings of rows may always take
-LONGEST_WORD, LONGEST_LINE = 24, 120  # characters for which a column asks room
+DIGIT, PADDING = 90, 190  # one digit of a table's text, and a cell's margins with some slack, in twips
+INDENT = 2  # digits
+BOLD = 1.1  # times as wide
+FIRST_COLUMN = 1700  # twips that the headings of rows may take before the others share the rest
+LONGEST_WORD, LONGEST_LINE = 24, 120  # digits for which a column asks room
 KEPT_WHOLE = 22  # rows; a longer table may run over pages
 
 
@@ -168,10 +169,16 @@ def _needs(table: Table, shown: Callable[[Cell], str]) -> tuple[list[int], list[
     least, most = [], []
     for heading, *cells in zip(table.columns, *rows, strict=True):
         texts = list(map(shown, cells))
-        bold = [BOLD * cell_len(word) for word in shown(heading).split(" ")]
-        longest_word = ceil(max(*bold, 0, *(cell_len(word) for text in texts for word in text.split(" "))))
-        longest_line = min(LONGEST_LINE, max(map(cell_len, texts), default=0) + 4)
-        least.append(PADDING + CHARACTER * min(LONGEST_WORD, longest_word + 1))
-        most.append(max(least[-1], PADDING + CHARACTER * longest_line))
-    least[0] = max(least[0], min(most[0], FIRST_COLUMN))
+        bold = [BOLD * _length(word) for word in shown(heading).split(" ")]
+        word = max([*bold, *(_length(word) for text in texts for word in text.split(" "))])
+        line = max(map(_length, texts), default=0) + INDENT
+        least.append(PADDING + ceil(DIGIT * min(LONGEST_WORD, word)))
+        most.append(max(least[-1], PADDING + ceil(DIGIT * min(LONGEST_LINE, line))))
+    least[0] = max(least[0], min(most[0], FIRST_COLUMN, least[0] + TEXT_WIDTH.twips - sum(least)))
     return least, most
+
+
+def _length(text: str) -> float:
+    """About how many digits wide a text is."""
+    narrow, wide = sum(map(text.count, " \N{NO-BREAK SPACE}.,()ilt")), sum(map(text.count, "%−mw"))
+    return cell_len(text) - 0.4 * narrow + 0.6 * wide + 0.4 * sum(map(str.isupper, text))
