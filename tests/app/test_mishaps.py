@@ -52,7 +52,7 @@ def test_back_from_the_results_shows_the_choices_but_cannot_change_them(app, fin
 def test_a_bad_value_gets_its_message_at_its_field_and_stops_the_run(app, table, visit):
     page = visit(app, f"{app.new_study(table, target='ill')}/options")
     page.get_by_label("Required sensitivity").fill("95")
-    page.get_by_role("button", name="Run").click()
+    page.get_by_role("button", name="Run", exact=True).click()
     expect(page.locator("#help-sensitivity")).to_contain_text("“Required sensitivity” cannot be 95")
     expect(page.get_by_label("Required sensitivity")).to_have_value("95")
     assert page.url.endswith("/options")
@@ -70,7 +70,7 @@ def test_a_run_outlives_its_tab_and_can_be_cancelled_and_run_again(app, table, v
 
     page.get_by_text("All other options").click()
     page.get_by_label("Repeats").fill("1")
-    page.get_by_role("button", name="Run").click()
+    page.get_by_role("button", name="Run", exact=True).click()
     expect(page.get_by_role("link", name="Word file")).to_be_visible()
 
 
@@ -90,7 +90,7 @@ def test_a_killed_app_takes_its_worker_along_and_the_next_resumes(start_app, tab
 
     second = start_app(tmp_path, first.port)
     assert "Not finished" in visit(second).inner_text("#studies")
-    page.get_by_role("button", name="Run").click()  # the old tab has found the new app
+    page.get_by_role("button", name="Run", exact=True).click()  # the old tab has found the new app
     expect(page.locator("#time-left")).to_contain_text(re.compile("seconds left|minutes left"))
     assert kept and kept == {path: path.stat().st_mtime_ns for path in kept}
 
@@ -101,12 +101,12 @@ def test_two_tabs_keep_each_others_changes(app, table, visit, quick):
     one.get_by_label("Most measurements").fill("2")
     with one.expect_response("**/options"):
         one.keyboard.press("Enter")
-    other.get_by_role("button", name="Run").click()
+    other.get_by_role("button", name="Run", exact=True).click()
     expect(other.locator("#changed")).to_contain_text("changed in another tab")
     expect(other.get_by_label("Most measurements")).to_have_value("2")
 
     other.get_by_label("Required sensitivity").fill("0.9")
-    other.get_by_role("button", name="Run").click()
+    other.get_by_role("button", name="Run", exact=True).click()
     other.wait_for_url("**/results")
     one.get_by_label("Most measurements").fill("3")
     one.keyboard.press("Enter")
@@ -232,7 +232,7 @@ def test_a_setting_that_does_not_fit_the_table_can_be_undone(app, table, visit):
     page.get_by_label("Existing scores to beat").fill("glucoze")
     page.keyboard.press("Enter")
     expect(page.locator("#problems")).to_contain_text("Did you mean 'glucose'?")
-    expect(page.get_by_role("button", name="Run")).to_be_disabled()
+    expect(page.get_by_role("button", name="Run", exact=True)).to_be_disabled()
     page.get_by_role("checkbox", name="glucoze").click()
     expect(page.locator("#bar")).to_contain_text("Ready")
 

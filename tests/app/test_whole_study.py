@@ -62,7 +62,7 @@ def test_an_untidy_table_that_needs_two_remedies(app, visit, patients, tmp_path,
     page.locator("#problems .finding", has_text="stage").locator("button[value*=drop]").click()
     expect(page.locator("#bar")).to_contain_text("Ready. Patients: 120. Predictors: 4.")
     page.get_by_role("link", name="Next").click()
-    page.get_by_role("button", name="Run").click()
+    page.get_by_role("button", name="Run", exact=True).click()
 
     manuscript = word_text(downloaded(page, "Word file"))
     expect(page.frame_locator("iframe").locator("h1")).to_be_visible()
@@ -91,7 +91,7 @@ def test_a_chinese_workbook_in_a_chinese_browser(app, visit, patients, tmp_path,
         page.get_by_role("button", name=_("Run")).click()
         manuscript = word_text(downloaded(page, _("Word file")))
 
-    assert page.inner_text("h1") == "病例资料" and page.get_attribute("html", "lang") == "zh-Hans"
+    assert page.inner_text("h1") == "病例资料" and page.get_attribute("html", "lang") == "zh-CN"
     results = results_in(assert_command_gives_the_same(page, app, tmp_path, monkeypatch))
     assert results["metrics"] == results_in(tmp_path / "results")["metrics"]
     assert "交叉验证" in manuscript
@@ -136,7 +136,7 @@ def test_new_patients_are_predicted_once_their_table_is_mended(
     page.get_by_label("Predict a table").set_input_files(tmp_path / "new.csv")
     page.locator("#failure .finding", has_text="clotted").locator("button[value*=missing]").first.click()
     expect(page.locator("#failure")).to_have_count(0)
-    page.get_by_role("button", name="Run").click()
+    page.get_by_role("button", name="Run", exact=True).click()
 
     risks = pd.read_csv(downloaded(page, "Table with the risks"))
     assert len(risks) == page.locator("#risks tbody tr").count() == 30

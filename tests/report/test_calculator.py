@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
-from swarmdx.model.summaries import StudySummary
 
 from swarmdx import DiagnosisClassifier
+from swarmdx.model.summaries import StudySummary
 from swarmdx.report.calculator import calculator_html
 from swarmdx.report.labels import NO_LABELS, Labels
 from swarmdx.settings.commands import PredictSettings
@@ -175,12 +175,25 @@ def test_a_zero_one_column_is_yes_no_or_not_known_unless_labelled(open_page, mod
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
 
 
-@pytest.mark.parametrize("text", ["6,1", "６．１", " 6.10 ", "<6.1", "6,100", "61e-1"])
-def test_a_number_may_be_typed_in_many_ways(open_page, model, text):
+def test_a_blank_tick_box_is_no_as_in_predict_but_an_empty_form_gives_no_risk(open_page):
+    X, y = cohort(150, 0)
+    X = X[["glucose"]].assign(fever=np.where(X.smoker == 1, "yes", None))
+    model = DiagnosisClassifier("logistic").fit(X, y).model_
     page = open_page(model)
-    estimate(page, **TYPICAL | {"glucose": text})
-    expected = model.predict_proba(pd.DataFrame([TYPICAL | {"smoker": None, "pain": None}]))[0, 1]
+    assert page.get_by_label("fever").locator("option").all_inner_texts() == ["No, or not recorded", "yes"]
+    estimate(page)
+    expect(page.locator("#too-little")).to_be_visible()
+    estimate(page, glucose="6")
+    expected = model.predict_proba(pd.DataFrame([{"glucose": 6, "fever": None}]))[0, 1]
     assert float(page.get_attribute("#risk", "data-probability")) == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_number_may_be_typed_in_many_ways(open_page, model):
+    page = open_page(model)
+    expected = model.predict_proba(pd.DataFrame([TYPICAL | {"smoker": None, "pain": None}]))[0, 1]
+    for text in ("6,1", "６．１", " 6.10 ", "<6.1", "6,100", "61e-1"):
+        estimate(page, **TYPICAL | {"glucose": text})
+        assert float(page.get_attribute("#risk", "data-probability")) == pytest.approx(expected, abs=1e-6)
 
 
 def test_what_is_no_number_is_marked_at_its_field(open_page, model):

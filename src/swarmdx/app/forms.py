@@ -21,7 +21,6 @@ from swarmdx.settings.declaration import Option
 Widget = Literal["switch", "one", "several", "list", "text", "file"]
 Errors = Mapping[str, tuple[Finding, ...]]
 
-LANGUAGE_NAMES = {"en": "English", "zh": "简体中文"}
 # A form must not be able to send a table to another machine.
 _WITHHELD = {"scheduler"}
 _SHARE_OR_RULE = re.compile(r"[\d.,% ]+|.+[=<>].+")
@@ -157,7 +156,7 @@ def _choices(option: Option) -> Mapping[str, Message | str]:
         case "optimizer" | "optimizers":
             return {name: optimizer.__name__ for name, optimizer in OPTIMIZERS.items()}
         case "language":
-            return LANGUAGE_NAMES
+            return {"en": "English", "zh": "简体中文"}
         case "figures":
             return {"tiff": "TIFF", "pdf": "PDF"}
     return {choice: choice for choice in option.choices}

@@ -7,11 +7,11 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from swarmdx import __version__
 from swarmdx.app import columns, forms
 from swarmdx.findings import Finding
 from swarmdx.messages import _, current_language, ngettext
 from swarmdx.model import registry
+from swarmdx.report.html import LANGUAGE_TAGS
 from swarmdx.report.wording import measured, with_limits
 from swarmdx.settings.declaration import SECTIONS
 from swarmdx.tables.limits import MAX_BYTES
@@ -66,14 +66,13 @@ _TEMPLATES.globals |= {
     "_": _,
     "ngettext": ngettext,
     "current_language": current_language,
-    "version": __version__,
     "upload_limit": MAX_BYTES,
     "too_large": too_large,
     "time_left": time_left,
     "local_time": _local_time,
     "measured": measured,
     "with_limits": with_limits,
-    "LANGUAGE_NAMES": forms.LANGUAGE_NAMES,
+    "LANGUAGE_TAGS": LANGUAGE_TAGS,
     "SECTIONS": SECTIONS,
     "shown_values": forms.shown_values,
     "remedy_value": forms.remedy_value,

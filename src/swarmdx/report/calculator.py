@@ -8,16 +8,15 @@ from importlib.resources import files
 from math import isfinite
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from swarmdx.messages import _, current_language, message, ngettext
 from swarmdx.model.export import export
 from swarmdx.model.fitted import Model
+from swarmdx.report.html import LANGUAGE_TAGS, template_text
 from swarmdx.report.labels import Labels
 from swarmdx.report.measures import MEASURES, style
 from swarmdx.report.study.verdicts import chance_warning
 from swarmdx.report.wording import limits, sentences
-from swarmdx.tables.schema import Column
+from swarmdx.tables.schema import UNTICKED, Column
 
 NOTICE = message(
     "For research use only. This is not a medical device, and does not replace clinical judgement."
@@ -46,7 +45,9 @@ def served_html(model: Model, labels: Labels, endpoint: str, back: str | None = 
 def fingerprint(model: Model) -> str:
     """Tells one model from another, on a printout and in a request."""
     risks = model.probabilities(model.background).round(6).tolist()
-    return hashlib.sha256(repr((model.features, model.classes, risks)).encode()).hexdigest()[:8]
+    return hashlib.sha256(repr((model.features, model.classes, model.threshold, risks)).encode()).hexdigest()[
+        :8
+    ]
 
 
 def training_range(column: Column) -> str:
@@ -74,22 +75,18 @@ def _page(
         method=model.method,
         version=model.versions.get("swarmdx", ""),
     )
-    return (
-        _templates()
-        .get_template("patient.html")
-        .render(
-            _=_,
-            language=current_language(),
-            data=data,
-            script=script,
-            policy=_policy(script, connects="endpoint" in source),
-            outcome=classes[1]["title"] if len(classes) == 2 else labels.name(target) or _("Outcome"),
-            notice=NOTICE,
-            prevalence_note=model.prevalence_note,
-            identity=identity,
-            back=back,
-            **_performance(model),
-        )
+    return template_text(
+        "patient.html",
+        language=LANGUAGE_TAGS[current_language()],
+        data=data,
+        script=script,
+        policy=_policy(script, connects="endpoint" in source),
+        outcome=classes[1]["title"] if len(classes) == 2 else labels.name(target) or _("Outcome"),
+        notice=NOTICE,
+        prevalence_note=model.prevalence_note,
+        identity=identity,
+        back=back,
+        **_performance(model),
     )
 
 
@@ -102,25 +99,24 @@ def _class_title(target: str, name: str, labels: Labels) -> str:
 def _field(column: Column, labels: Labels) -> dict[str, Any]:
     """What the form and its script need to know of a column."""
     name, unit = column.name, labels.unit(column.name) or column.unit
-    title = labels.title(name) if labels.unit(name) or not unit else f"{labels.name(name)} ({unit})"
-    choices, span = _choices(column, labels), training_range(column)
-    hint = _("Training range: {range}", range=span) if span and not choices else ""
-    if column.binary and name not in labels.values:
-        hint = _("In the study's table, 1 is Yes and 0 is No.")
+    floor, ceiling = (
+        limit if limit is not None and isfinite(limit) else None for limit in (column.floor, column.ceiling)
+    )
     return {
         "name": name,
-        "title": title,
-        "hint": hint,
+        "title": labels.title(name) if labels.unit(name) or not unit else f"{labels.name(name)} ({unit})",
+        "hint": _hint(column, labels),
         "unit": unit,
         "levels": column.levels,
-        "choices": choices or None,
-        "range": span,
+        "choices": _choices(column, labels) or None,
+        "unticked": column.levels.index(UNTICKED) if UNTICKED in column.levels else None,
+        "range": training_range(column),
         "low": column.low,
         "high": column.high,
-        "usual": column.usual or None,
+        "usual": column.usual,
         "missing": [value for value in map(_as_number, column.missing) if value is not None],
-        "floor": column.floor if column.floor is not None and isfinite(column.floor) else None,
-        "ceiling": column.ceiling if column.ceiling is not None and isfinite(column.ceiling) else None,
+        "floor": floor,
+        "ceiling": ceiling,
     }
 
 
@@ -129,7 +125,20 @@ def _choices(column: Column, labels: Labels) -> list[tuple[int, str]]:
     if column.binary:
         named = labels.values.get(column.name, {})
         return [(1, named.get("1", _("Yes"))), (0, named.get("0", _("No")))]
-    return [(code, labels.value(column.name, level)) for code, level in enumerate(column.levels)]
+    levels = enumerate(column.levels)
+    return [(code, labels.value(column.name, level)) for code, level in levels if level != UNTICKED]
+
+
+def _hint(column: Column, labels: Labels) -> str:
+    """What a field takes, where its list or its name does not say."""
+    named = labels.values.get(column.name)
+    if column.levels or (named and column.binary):
+        return ""
+    if named:
+        return "; ".join(f"{code} = {meaning}" for code, meaning in named.items())
+    if column.binary:
+        return _("In the study's table, 1 is Yes and 0 is No.")
+    return _("Training range: {range}", range=training_range(column))
 
 
 def _as_number(text: str) -> float | None:
@@ -179,25 +188,10 @@ def _performance(model: Model) -> dict[str, Any]:
 def _policy(script: str, *, connects: bool) -> str:
     """The browser is told to run no other script, and to send nothing to any other place."""
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    rules = [
-        "default-src 'none'",
-        f"script-src 'sha256-{digest}'",
-        "style-src 'unsafe-inline'",
-        "img-src data:",
-    ]
-    return "; ".join(
-        [*rules, "form-action 'none'", "base-uri 'none'", *(["connect-src 'self'"] if connects else [])]
-    )
-
-
-@cache
-def _templates() -> Environment:
-    return Environment(
-        loader=PackageLoader("swarmdx.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+    server = "'self'" if connects else "'none'"
+    return (
+        f"default-src 'none'; script-src 'sha256-{digest}'; style-src 'unsafe-inline'; img-src data:; "
+        f"connect-src {server}; form-action 'none'; base-uri 'none'"
     )
 
 

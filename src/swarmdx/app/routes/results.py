@@ -3,6 +3,7 @@
 import time
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from fastapi import APIRouter, HTTPException, Request, Response
@@ -25,7 +26,7 @@ _REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; 
 
 @router.get("/results")
 def show_results(request: Request, study: TheStudy, workspace: TheWorkspace) -> Response:
-    values = {"step": "results", "workspace": workspace, "study": study}
+    values: dict[str, Any] = {"step": "results", "workspace": workspace, "study": study}
     if run := workspace.runner.run_of(study):
         waiting, seconds = workspace.runner.is_waiting(run), run.seconds_left(time.monotonic())
         return page(request, "running.html", run=run, waiting=waiting, seconds=seconds, **values)

@@ -80,7 +80,9 @@ async function estimate() {
     showPanel("refused");
     return controls[faulty].focus();
   }
-  const values = readings.map(({ value }) => value);
+  // An empty form tells nothing, even of the columns in which a blank means no.
+  const isEmpty = controls.every(({ value }) => !value.trim());
+  const values = readings.map(({ value }) => (isEmpty ? NaN : value));
   const opinion = page.endpoint
     ? await askServer(values).catch(() => ({ failure: say("unreachable") }))
     : assess(page.model, values);

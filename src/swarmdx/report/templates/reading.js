@@ -6,7 +6,7 @@ const brief = (value) => String(Number(value.toPrecision(6)));
 
 // The result has a `fault` if the text cannot be used, and a `doubt` if it can but deserves a second look.
 function readValue(typed, column) {
-  if (!typed.trim()) return { value: NaN };
+  if (!typed.trim()) return { value: column.unticked ?? NaN };
   if (column.choices) return { value: Number(typed) };
   const plain = (text) => text.normalize("NFKC").replace(/[−–]/g, "-").replace("。", ".").toLowerCase().trim();
   const [text, unit] = [plain(typed), plain(column.unit)];
