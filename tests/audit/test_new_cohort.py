@@ -243,6 +243,12 @@ def test_blank_rows_keep_their_place(schema, written):
     assert len(read_patients(frame, schema).X) == 2
 
 
+def test_an_empty_form_does_not_answer_no_to_its_tick_boxes(cohort):
+    schema = trained_on(cohort[["age", "ill"]].assign(cough=np.where(cohort.sex == "male", "x", "")))
+    patients = read_patients(pd.DataFrame({"age": [nan, 50, nan], "cough": ["", "", "x"]}), schema)
+    np.testing.assert_array_equal(patients.X[:, 1], [nan, 0, 1])
+
+
 def test_part_of_an_opened_table_is_read_as_it_was_in_training(cohort):
     table, later = open_table(cohort, FileSettings()), np.arange(200) >= 150
     dataset = load_dataset(table, TableSettings(target="ill"))

@@ -17,7 +17,7 @@ from swarmdx.settings.columns import TrustSettings
 from swarmdx.settings.reading import FileSettings
 from swarmdx.tables.odd_cells import DECIMAL_REMEDIES, as_missing, located
 from swarmdx.tables.rules import Rules
-from swarmdx.tables.schema import CATEGORY, Column, Schema
+from swarmdx.tables.schema import CATEGORY, UNTICKED, Column, Schema
 from swarmdx.tables.sources import Source, open_like
 from swarmdx.tables.stored import Flag, NewColumn, read_stored
 from swarmdx.tables.table import Table
@@ -125,6 +125,7 @@ def read_patients(
             stops.append(doubt)
         elif doubt:
             doubts.append(replace(doubt, severity=WARNING, remedies=()))
+    _blank_ticks_of_empty_rows(X, schema)
     if stops:
         # Python's predict takes no options, so a remedy would lead nowhere.
         raise InputError(*(replace(stop, remedies=()) if warn else stop for stop in stops))
@@ -177,6 +178,13 @@ def _match_columns(table: Table, schema: Schema) -> list[int]:
     raise InputError(
         Finding("absent-columns", STOP, cause, absent[0], tuple(absent)), *table.encoding_doubts()
     )
+
+
+def _blank_ticks_of_empty_rows(by_column: np.ndarray, schema: Schema) -> None:
+    """An unticked box means no only on a form that somebody has filled in."""
+    ticks = np.array([UNTICKED in column.levels for column in schema.columns])
+    if ticks.any() and not ticks.all():
+        by_column[:, np.isnan(by_column[~ticks]).all(axis=0) & ~by_column[ticks].any(axis=0)] = np.nan
 
 
 def _amended(column: Column, rules: Rules, index: int) -> Column:
