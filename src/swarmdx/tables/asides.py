@@ -33,9 +33,8 @@ def find_asides(grid: Grid, headings: Rows, start: int) -> np.ndarray:
             if repeats.any():
                 repeats &= np.array(cells.texts(), dtype=object) == name
         asides |= repeats
-    labels = {
-        text for text in set(first) if ("t" in text.lower() or not text.isascii()) and _SUBTOTAL.match(text)
-    }
+    may_have = re.search("tot|sum|gesamt|计|汇", grid.columns[0].joined.lower())  # quicker than cell by cell
+    labels = set(filter(_SUBTOTAL.match, set(first))) if may_have else set()
     marked = [at for at, text in enumerate(first) if text in labels and at >= start] if labels else []
     if marked and marked[0] < len(first) - 1 and _are_subtotals(grid, marked, start):
         asides[marked] = True

@@ -92,10 +92,10 @@ def _tables(
         return [table]
     path = Path(os.path.expanduser(source))  # noqa: PTH111 - Path's own raises for a name such as ~$book.xlsx
     content = _read_bytes(path)
-    if extra := TYPED_FORMATS.get(path.suffix.lower()):
+    if kind := TYPED_FORMATS.get(path.suffix.lower()):
         from swarmdx.tables.typed_files import read_typed_file
 
-        return [replace(read_typed_file(path, extra, settings.encoding, settings.transpose), name=path.name)]
+        return [replace(read_typed_file(path, kind, settings.encoding, settings.transpose), name=path.name)]
     first, *others = _grids(content, settings, like)
     tables = [lay_out(first, settings, expected, like.reading, keep_blank_rows)]
     for grid in others:

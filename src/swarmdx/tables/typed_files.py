@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 
 from swarmdx.errors import InputError, import_extra
 from swarmdx.messages import message, printable
@@ -29,15 +30,15 @@ _CALENDARS = {
 }
 
 
-def read_typed_file(path: Path, extra: str, encoding: str | None, transpose: bool) -> Table:
-    """The table in a file of the format that needs the extra `extra`."""
-    library = import_extra("pyarrow.parquet" if extra == "parquet" else "pyreadstat", extra)
+def read_typed_file(path: Path, kind: str, encoding: str | None, transpose: bool) -> Table:
+    """The table in a file whose `kind` is "parquet", "spss" or "stata"."""
     try:
-        if extra != "parquet":
-            return _read_labelled(library, path, extra, encoding, transpose)
-        about = library.read_metadata(path)
+        if kind != "parquet":
+            return _read_labelled(path, kind, encoding, transpose)
+        parquet = import_extra("pyarrow.parquet", "parquet")
+        about = parquet.read_metadata(path)
         check_shape(about.num_rows, about.num_columns)
-        return from_frame(library.read_table(path), transpose)
+        return from_frame(parquet.read_table(path), transpose)
     except InputError:
         raise
     except Exception as error:  # each library has its own family of errors
@@ -48,15 +49,15 @@ def read_typed_file(path: Path, extra: str, encoding: str | None, transpose: boo
         raise refusal("damaged-file", cause) from None
 
 
-def _read_labelled(library: Any, path: Path, extra: str, encoding: str | None, transpose: bool) -> Table:
-    read = library.read_sav if extra == "spss" else library.read_dta
+def _read_labelled(path: Path, kind: str, encoding: str | None, transpose: bool) -> Table:
+    read: Any = pyreadstat.read_sav if kind == "spss" else pyreadstat.read_dta
     _, about = read(str(path), metadataonly=True, encoding="ISO-8859-1")
     check_shape(about.number_rows or 0, about.number_columns)
     findings = []
-    if extra == "stata" and encoding is None:
+    if kind == "stata" and encoding is None:
         encoding = _old_stata_encoding(read, path)
         findings = guessed(encoding or "utf-8")
-    frame, about = read(str(path), encoding=encoding, user_missing=extra == "spss")
+    frame, about = read(str(path), encoding=encoding, user_missing=kind == "spss")
     for name in frame.select_dtypes("number"):
         if about.readstat_variable_types[name] == "float":
             frame[name] = widened(frame[name].to_numpy())
