@@ -13,9 +13,10 @@ from hypothesis import strategies as st
 
 from swarmdx.model.archive import archive_bytes
 from swarmdx.model.learners import Bumps, Trees
-from swarmdx.model.privacy import outward_range, pooled, pooled_medians
+from swarmdx.model.privacy import outward_range, pooled, pooled_medians, shareable_column
 from swarmdx.report.calculator import calculator_html
 from swarmdx.report.labels import NO_LABELS
+from swarmdx.tables.schema import Column
 
 SHAREABLE = ["auto", "logistic", "lasso", "score", "boosting", "network"]
 PLANTED = {"age": 97.3141, "marker": 271.8281, "smoker": 1, "pain": "Zanzibar fever", "sex": "f", "y": 1}
@@ -88,6 +89,12 @@ def test_a_rare_label_is_a_blank_but_a_rare_yes_stays(clinic, model_of):
     np.testing.assert_array_equal(
         model.predict_proba(table[:4]), model.predict_proba(table[:4].assign(pain=None))
     )
+
+
+def test_a_patient_with_many_visits_does_not_set_the_usual_values():
+    values, patients = np.append(np.arange(1.0, 21), [900] * 20), np.append(np.arange(20), [20] * 20)
+    column = shareable_column(Column("marker", "number"), values, patients)
+    assert column.high == 1000 and column.usual[1] < 800
 
 
 def test_pooling_worked_by_hand():

@@ -98,4 +98,7 @@ def shareable_column(column: Column, values: np.ndarray, patients: np.ndarray) -
     if column.binary:
         return column
     low, high = outward_range(values, patients)
-    return replace(column, low=low, high=high)
+    usual = column.usual
+    if count_patients(patients) < len(patients):  # a fifth of the rows might then be one patient's
+        usual = column.with_range(pooled(values[:, None], patients)[:, 0]).usual
+    return replace(column, low=low, high=high, usual=usual)

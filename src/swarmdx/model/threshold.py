@@ -47,7 +47,8 @@ def _youden(risks: np.ndarray, cases: np.ndarray, prevalence: float) -> float:
     # Calibrated risks have their peak at the prevalence. It takes many patients to show another.
     medians = sorted(np.median(logits[rows]) for rows in (cases, ~cases))
     expected = np.clip(np.log(prevalence / (1 - prevalence)), *medians)
-    cuts = np.append(np.linspace(*np.quantile(logits, [0.001, 0.999]), 201), expected)
+    low, high = np.quantile(logits, [0.001, 0.999])
+    cuts = np.append(np.linspace(low, high, 201), expected)
     spread = max(np.sqrt((logits[cases].var() + logits[~cases].var()) / 2), 1e-9)
     fewest = min(cases.sum(), (~cases).sum())
     width = spread * fewest**-0.2

@@ -65,7 +65,7 @@ class Trees(Learner, kind="trees"):
             rows = slice(first, first + at_once)
             passed = self._subsets_passed(X[rows], paths).reshape(len(others), -1)
             # A leaf that no patient or no background row can reach adds nothing.
-            is_live = passed.any(axis=1) & reachable
+            is_live = np.logical_and(passed.any(axis=1), reachable)
             lives = [place[is_live[place]] for place in places]
             for output, of_leaves in enumerate(values.T):
                 weighted = others * np.tile(of_leaves, 2**depth)[:, None]
