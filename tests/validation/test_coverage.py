@@ -14,6 +14,7 @@ from scipy.special import ndtri
 from swarmdx import study
 from swarmdx.audit.dataset import load_dataset
 from swarmdx.settings import FitSettings
+from swarmdx.stats.differences import auc_difference
 from swarmdx.stats.metrics import auc
 from swarmdx.stats.performance import performance
 from swarmdx.stats.verdicts import beats_chance
@@ -24,7 +25,6 @@ from swarmdx.validation.nested import Candidate, cross_validate
 pytestmark = pytest.mark.slow
 
 STUDIES, POPULATION = 100, 4000
-MEASURES = ["auc", "sensitivity", "specificity"]
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,8 @@ class Scenario:
 SCENARIOS = {
     "noise": Scenario(best_auc=0.5),
     "weak signal": Scenario(best_auc=0.7),
-    "one repeat": Scenario(),
-    "three repeats": Scenario(repeats=3),
+    "moderate signal": Scenario(),
+    "the same, three repeats": Scenario(repeats=3),
     "AUC of 0.99": Scenario(best_auc=0.993),
     "20 cases": Scenario(patients=200, cases=20),
     "wide": Scenario(patients=80, cases=40, columns=200, signals=6, best_auc=0.95),
@@ -64,25 +64,28 @@ def draw(scenario, patients, cases, rng):
 
 
 def simulate(scenario, seed):
-    """The steps of `fit` that make the intervals, without the baselines and the report."""
+    """The steps of `fit` that make the intervals, with one baseline and no report."""
     rng = np.random.default_rng([seed, list(SCENARIOS.values()).index(scenario)])
     table = draw(scenario, scenario.patients, scenario.cases, rng)
     settings = FitSettings(target="ill", group="patient", repeats=scenario.repeats, seed=seed, jobs=1)
     cohort = make_cohort(load_dataset(table, settings, refuse_leaks=False), settings)
-    metrics = performance(
-        cross_validate(cohort, {"model": Candidate(settings)}, settings)["model"].predictions
-    )
-    model = run_task(cohort, Task(settings)).model
+    candidates = {method: Candidate(settings, method) for method in ("auto", "logistic")}
+    ours, theirs = (each.predictions for each in cross_validate(cohort, candidates, settings).values())
+    metrics = performance(ours)
+    model, baseline = run_task(cohort, Task(settings, tuple(candidates))).trained
 
     population = draw(scenario, POPULATION, POPULATION // 2, rng)
-    ill = population["ill"].to_numpy() == 1
-    risks = model.probabilities(population[list(model.features)].to_numpy())
-    called = model.decide(risks) == 1
-    truths = auc(ill, risks[:, 1]), called[ill].mean(), 1 - called[~ill].mean()
-    covered = {
-        name: metrics[name].against(truth) == "unclear" for name, truth in zip(MEASURES, truths, strict=True)
+    X, ill = population[list(cohort.schema.names)].to_numpy(), population["ill"].to_numpy() == 1
+    risks = model.probabilities(X)
+    called, true_auc = model.decide(risks) == 1, auc(ill, risks[:, 1])
+    truths = {
+        "auc": (metrics.auc, true_auc),
+        "sensitivity": (metrics.sensitivity, called[ill].mean()),
+        "specificity": (metrics.specificity, 1 - called[~ill].mean()),
+        "difference": (auc_difference(ours, theirs), true_auc - auc(ill, baseline.probabilities(X)[:, 1])),
     }
-    return covered | {"beats chance": beats_chance(metrics.auc), "true AUC": truths[0]}
+    covered = {name: found.against(truth) == "unclear" for name, (found, truth) in truths.items()}
+    return covered | {"beats chance": beats_chance(metrics.auc), "true AUC": true_auc}
 
 
 @pytest.fixture(scope="module")
@@ -93,7 +96,7 @@ def coverage():
             for name, scenario in SCENARIOS.items()
         }
     table = pd.DataFrame(found).T
-    print(f"\nShares of {STUDIES} studies:\n{table.round(3)}\nOverall:\n{table.mean().round(3)}")
+    print(f"\nShares of {STUDIES} studies:\n{table.round(3).to_string()}\nOverall:\n{table.mean().round(3)}")
     return table
 
 
@@ -102,9 +105,10 @@ def test_intervals_cover_the_true_auc(coverage):
     assert 0.94 <= coverage["auc"].mean() <= 0.97
 
 
-def test_intervals_cover_the_true_sensitivity_and_specificity(coverage):
-    assert (coverage[MEASURES[1:]].min() >= 0.88).all()
-    assert (coverage[MEASURES[1:]].mean() >= 0.93).all()
+@pytest.mark.parametrize("measure", ["sensitivity", "specificity", "difference"])
+def test_other_intervals_cover_their_true_values(coverage, measure):
+    assert coverage[measure].min() >= 0.88
+    assert coverage[measure].mean() >= 0.93
 
 
 def test_noise_rarely_beats_chance(coverage):

@@ -115,10 +115,19 @@ def test_a_sensitivity_beyond_seven_cases_is_said_to_be_out_of_reach():
     assert found.procedure.reachable_sensitivity == 7 / 8
 
 
-def test_too_few_groups_for_the_folds_are_refused_with_a_remedy():
+@pytest.mark.parametrize("sites", [2, 3])
+def test_with_fewer_centres_than_folds_each_is_held_out_in_turn(sites):
+    found = study(
+        table(120).assign(site=np.arange(120) % sites), "ill", group="site", method="logistic", repeats=1
+    )
+    assert found.result.validation.folds == sites
+    assert ((found.predictions["row"] % sites).groupby(found.predictions["fold"]).nunique() == 1).all()
+
+
+def test_too_few_patients_for_the_folds_are_refused_with_a_remedy():
     with pytest.raises(InputError) as refused:
-        study(table(90).assign(site=np.arange(90) % 3), "ill", group="site")
-    assert refused.value.findings[0].remedies[0].changes == {"folds": 3}
+        study(table(60, share=0.1), "ill", folds=10)
+    assert refused.value.findings[0].remedies[0].changes == {"folds": 6}
 
 
 def test_hospitals_are_not_patients_and_get_their_own_figures():

@@ -39,7 +39,7 @@ def auc_estimate(predictions: Predictions, codes: Sequence[int]) -> Estimate:
 
     def variance(true_auc: float) -> float:
         of_one_class = sum(auc_variance(true_auc, *each) for each in sizes) / len(sizes)
-        return of_one_class * averaging * auc_factor(predictions, true_auc)
+        return of_one_class * averaging * auc_factor(predictions, auc, true_auc)
 
     return estimate(auc, *score_interval(auc, variance))
 

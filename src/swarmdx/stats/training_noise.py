@@ -10,36 +10,37 @@ from scipy.special import ndtri
 from swarmdx.stats.metrics import defined_mean
 from swarmdx.stats.predictions import Predictions
 
-AUC_AT_CHANCE, AUC_AT_BEST = 1.6, 0.85
-CROWDED = 0.8  # added with as many columns as patients: a fold's fewer rows then teach markedly less
-MEASURE = 1.0
+AUC_AT_CHANCE, AUC_AT_BEST = 1.65, 0.7
+MORE_ROWS = 0.4  # added for the upper limit: the final model learns from more rows than any fold's
+CROWDED = 1.4  # added too with a column for each patient of the smallest class, when those rows matter most
+MEASURE = 1.1
 PAIRED = 1.2
 ONE_REPEAT = 0.2  # the luck of a single deal of the folds, which repeats average away
-YOUDEN_THRESHOLD, MOST_THRESHOLD_NOISE = 0.8, 1.0
-SENSITIVITY_THRESHOLD = 0.5
+YOUDEN_THRESHOLD, MOST_THRESHOLD_NOISE = 0.2, 0.03
+SENSITIVITY_THRESHOLD = 0.2
 
 
-def auc_factor(predictions: Predictions, auc: float) -> float:
+def auc_factor(predictions: Predictions, observed: float, true: float) -> float:
     """For an AUC with this true value. The less signal there is, the more a model is shaped by noise."""
     if predictions.folds is None:
         return 1.0
-    weakness = min(2 * (1 - auc), 1)
-    factor = AUC_AT_BEST + (AUC_AT_CHANCE - AUC_AT_BEST) * weakness + _crowding(predictions) * (1 - weakness)
-    return factor * _dealing(predictions)
+    signal = max(2 * true - 1, 0)
+    at_best = AUC_AT_BEST + (MORE_ROWS + _crowding(predictions) if true > observed else 0)
+    return (AUC_AT_CHANCE + (at_best - AUC_AT_CHANCE) * signal) * _dealing(predictions)
 
 
 def measure_factor(predictions: Predictions) -> float:
     """For any other measure of one model."""
     if predictions.folds is None:
         return 1.0
-    return (MEASURE + _crowding(predictions) / 2) * _dealing(predictions)
+    return (MEASURE + _crowding(predictions) / 4) * _dealing(predictions)
 
 
 def paired_factor(predictions: Predictions) -> float:
     """For a difference between two models."""
     if predictions.folds is None:
         return 1.0
-    return (PAIRED + _crowding(predictions) / 2) * _dealing(predictions)
+    return (PAIRED + _crowding(predictions) / 4) * _dealing(predictions)
 
 
 def threshold_noise(predictions: Predictions) -> dict[str, float]:
@@ -48,8 +49,10 @@ def threshold_noise(predictions: Predictions) -> dict[str, float]:
     if study.folds is None or study.n_classes > 2:
         return {"sensitivity": 0.0, "specificity": 0.0}
     if study.sensitivity_fixed:
-        return {"sensitivity": 0.0, "specificity": SENSITIVITY_THRESHOLD / study.class_patients[1]}
-    # The flatter the ROC curve, the less its best point is pinned down. On noise it can lie anywhere.
+        # Such a threshold rests on the few cases that lie below it.
+        missed = study.class_patients[1] * study.confusion[1, 0] / study.confusion[1].sum()
+        return {"sensitivity": 0.0, "specificity": SENSITIVITY_THRESHOLD / (missed + 1)}
+    # The flatter the ROC curve, the less its best point is pinned down.
     separation = 2 * ndtri(np.clip(defined_mean(study.fold_aucs), 0.5, 0.999)) ** 2
     evidence = separation / np.mean(1 / study.class_patients)
     noise = float(1 / (evidence / YOUDEN_THRESHOLD + 1 / MOST_THRESHOLD_NOISE))
@@ -58,7 +61,7 @@ def threshold_noise(predictions: Predictions) -> dict[str, float]:
 
 def _crowding(predictions: Predictions) -> float:
     study = predictions.whole or predictions
-    return CROWDED * min(study.columns / study.class_patients.sum(), 1)
+    return CROWDED * min(study.columns / study.class_patients.min(), 1)
 
 
 def _dealing(predictions: Predictions) -> float:

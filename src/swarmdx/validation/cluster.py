@@ -41,7 +41,7 @@ def on_cluster(
             future.add_done_callback(finished.put)
         for _ in futures:
             try:
-                yield _next_finished(finished, client, address).result()
+                yield _next_result(finished, client, address)
             except (distributed.KilledWorker, CancelledError):
                 raise _lost(address) from None
 
@@ -87,13 +87,16 @@ def _check_version(theirs: str | None, ours: str) -> None:
     raise _refusal("worker-version", cause)
 
 
-def _next_finished(finished: queue.SimpleQueue, client: Any, address: str) -> Any:
-    """Dask itself would wait for ever once its last worker has gone."""
-    last_seen = time.monotonic()
+def _next_result(finished: queue.SimpleQueue, client: Any, address: str) -> Any:
+    """Dask itself would wait for ever once its last worker has gone, even for a task that had finished."""
+    future, last_seen = None, time.monotonic()
     while time.monotonic() - last_seen < PATIENCE:
         try:
-            return finished.get(timeout=_POLL)
-        except queue.Empty:
+            future = future or finished.get(timeout=_POLL)
+            return future.result(timeout=PATIENCE)
+        except (queue.Empty, TimeoutError):
+            if future and future.status == "error":
+                raise  # the task's own
             if _has_workers(client):
                 last_seen = time.monotonic()
     raise _lost(address)

@@ -28,8 +28,8 @@ def study_findings(dataset: Dataset, records: Iterable[TrainingRecord] = ()) -> 
         found.append(Finding("small-class", WARNING, cause))
     if dataset.centres is not None and len(dataset.centres.names) < FEW:
         cause = message(
-            "The intervals hold for patients like those of these {count} centres. Another centre may differ "
-            "by more: see each centre's own figures.",
+            "Whole centres were held out in turn, with no more folds than centres. The intervals hold for "
+            "patients like those of these {count} centres; another centre may differ by more.",
             count=len(dataset.centres.names),
         )
         found.append(Finding("few-centres", NOTE, cause, dataset.centres.column))

@@ -10,6 +10,7 @@ from swarmdx.model.fitted import Model
 from swarmdx.model.record import TrainingRecord
 from swarmdx.model.training import Trained, Trainer
 from swarmdx.settings import ModelSettings
+from swarmdx.stats.clusters import count_patients
 from swarmdx.stats.design import permute_between_patients
 from swarmdx.stats.metrics import macro_auc, macro_brier
 from swarmdx.validation.folds import SHUFFLING, TRAINING, Cohort, deal, derived_seed
@@ -69,6 +70,14 @@ def run_task(cohort: Cohort, task: Task) -> list[FoldResult] | FinalFit:
 def _trainer(
     cohort: Cohort, y: np.ndarray, rows: np.ndarray | slice, settings: ModelSettings, seed: int
 ) -> Trainer:
+    groups = None if cohort.groups is None else cohort.groups[rows]
+    if (
+        groups is not None
+        and min(count_patients(groups[y[rows] == code]) for code in range(len(cohort.classes))) < 2
+    ):
+        groups = cohort.patients[
+            rows
+        ]  # a class comes from one centre, so inner folds cannot keep centres whole
     return Trainer(
         cohort.X[rows],
         y[rows],
@@ -76,7 +85,7 @@ def _trainer(
         cohort.classes,
         settings,
         seed,
-        groups=None if cohort.groups is None else cohort.groups[rows],
+        groups=groups,
         patients=cohort.patients[rows],
         keep=cohort.keep,
     )

@@ -47,9 +47,9 @@ class Cohort:
 
 def make_cohort(dataset: Dataset, settings: FoldSettings) -> Cohort:
     """Deal the rows into folds, keeping each patient's rows, or each centre's, together."""
-    _check_groups(dataset, settings.folds)
+    n_folds = _possible_folds(dataset, settings.folds)
     folds = [
-        deal(dataset.y, dataset.groups, settings.folds, derived_seed(settings.seed, SPLITTING, repeat))
+        deal(dataset.y, dataset.groups, n_folds, derived_seed(settings.seed, SPLITTING, repeat))
         for repeat in range(settings.repeats)
     ]
     return Cohort(
@@ -78,25 +78,27 @@ def deal(y: np.ndarray, groups: np.ndarray | None, n_folds: int, seed: int) -> n
     return folds
 
 
-def _check_groups(dataset: Dataset, n_folds: int) -> None:
+def _possible_folds(dataset: Dataset, n_folds: int) -> int:
+    """With fewer centres than folds, each is held out in turn."""
     groups = dataset.patients if dataset.groups is None else dataset.groups
     counts = [count_patients(groups[dataset.y == code]) for code in range(len(dataset.classes))]
     fewest = min(counts)
-    if fewest >= n_folds:
-        return
-    values = {"folds": n_folds, "label": quoted(dataset.classes[counts.index(fewest)]), "found": fewest}
-    if dataset.centres is None:
+    if fewest >= (n_folds if dataset.centres is None else 2):
+        return min(fewest, n_folds)
+    label = quoted(dataset.classes[counts.index(fewest)])
+    if dataset.centres is not None:
         cause = message(
-            "{folds} folds need at least {folds} separate patients in each class, but {label} has {found}.",
-            **values,
-        )
-    else:
-        cause = message(
-            "Each centre of {column} stays in one fold, so {folds} folds need at least {folds} separate "
-            "centres with each class, but {label} is found in {found}. One centre can be set aside with "
-            "{--hold-out}.",
+            "Each centre of {column} stays in one fold, but only one has patients who are {label}, so no "
+            "model could be tested on them. Leave out {--group}.",
             column=quoted(dataset.centres.column),
-            **values,
+            label=label,
         )
+        raise InputError(Finding("too-few-centres", STOP, cause, dataset.centres.column))
+    cause = message(
+        "{folds} folds need at least {folds} separate patients in each class, but {label} has {found}.",
+        folds=n_folds,
+        label=label,
+        found=fewest,
+    )
     fewer = (remedy(message("Use fewer folds."), folds=fewest),) if fewest > 2 else ()
     raise InputError(Finding("too-few-for-folds", STOP, cause, dataset.group_column, remedies=fewer))

@@ -41,8 +41,8 @@ def interval_methods(predictions: Predictions, *, compared: bool) -> tuple[Messa
     if predictions.has_clusters:
         sentences.append(
             message(
-                "Rows of one patient were not taken to be independent: counts were reduced to effective "
-                "counts, and variances were clustered by patient."
+                "Related rows, such as one patient's or identical ones, were not taken to be independent: "
+                "counts were reduced to effective counts, and variances were clustered."
             )
         )
     if in_folds:

@@ -1,6 +1,7 @@
 """From a study's folds and final fit to its typed result."""
 
 from collections.abc import Sequence
+from math import ceil
 
 import numpy as np
 from msgspec import structs
@@ -70,7 +71,10 @@ def fit_result(settings: FitSettings, done: Validation, evidence: Evidence, mode
         specification=specification(model),
         procedure=_procedure(dataset, settings, done),
         validation=Design(
-            settings.folds, settings.repeats, settings.seed, tuple(fold.threshold for fold in own.folds)
+            own.predictions.n_folds,
+            settings.repeats,
+            settings.seed,
+            tuple(fold.threshold for fold in own.folds),
         ),
         findings=study_findings(dataset, records),
         approximations=approximations(records),
@@ -99,7 +103,9 @@ def _procedure(dataset: Dataset, settings: FitSettings, done: Validation) -> Pro
     # A new case falls below the lowest risk of m training cases with chance 1 / (m + 1).
     records = [done.final.trained[0].record, *(fold.record for fold in done.own.folds)]
     cases = int(np.sum(dataset.y == 1))
-    cases = cases if records[0].sensitivity_out_of_reach else cases - -(-cases // settings.folds)
+    cases = (
+        cases if records[0].sensitivity_out_of_reach else cases - ceil(cases / done.own.predictions.n_folds)
+    )
     out_of_reach = any(record.sensitivity_out_of_reach for record in records)
     return Procedure(
         keep=tuple(dataset.schema.names[index] for index in dataset.keep),
