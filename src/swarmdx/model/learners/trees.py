@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from swarmdx.engine.trees import Nodes
 
 _SHALLOW = 6  # tests on the way to a leaf
-_TABLE_CELLS = 4_000_000
+_TABLE_CELLS, _CACHED_CELLS = 4_000_000, 30_000
 
 
 class _Paths(NamedTuple):
@@ -47,8 +47,11 @@ class Trees(Learner, kind="trees"):
             from swarmdx.engine.trees import leaf_sums
 
             return leaf_sums(self.roots, self.column, self.cut, self.left, self.values, X) + self.intercepts
-        passed = self._passed(X, self._paths).all(axis=1)
-        return passed.T @ self.values[self._paths.leaves] + self.intercepts
+        batches = np.array_split(X, len(X) * len(self.roots) // _CACHED_CELLS + 1)
+        return (
+            np.concatenate([self._walk(rows, self._paths.nodes.shape[1]) for rows in batches])
+            + self.intercepts
+        )
 
     def mixed_scores(self, X: np.ndarray, background: np.ndarray, masks: np.ndarray) -> np.ndarray:
         """A mixed row reaches a leaf if the patient passes the mask's tests, and the other row the rest."""
@@ -112,15 +115,23 @@ class Trees(Learner, kind="trees"):
             reached = np.where(goes_on, nodes[-1], reached)
         return None
 
-    def _passed(self, X: np.ndarray, paths: _Paths) -> np.ndarray:
-        """(leaves, depth, rows): whether a row would take each step."""
-        is_above = np.ascontiguousarray(X.T)[self.column] > self.cut[:, None]
-        return is_above[paths.nodes] == paths.above[:, :, None]
+    def _walk(self, X: np.ndarray, depth: int) -> np.ndarray:
+        """The summed leaves, with all trees and rows stepping together. A row that is in a leaf stays there."""
+        is_leaf, nodes, rows = self.column < 0, self.roots[:, None], np.arange(len(X))
+        cuts, lefts = (
+            np.where(is_leaf, np.inf, self.cut),
+            np.where(is_leaf, np.arange(len(is_leaf)), self.left),
+        )
+        cells, starts = X.T.ravel(), self.column.clip(0) * len(X)
+        for _ in range(depth):
+            nodes = lefts.take(nodes) + (cells.take(starts.take(nodes) + rows) > cuts.take(nodes))
+        return self.values.take(self.left.take(nodes), axis=0).sum(axis=0)
 
     def _subsets_passed(self, X: np.ndarray, paths: _Paths) -> np.ndarray:
         """(subsets of a path's tests, leaves, rows): whether a row passes all of the subset."""
         subsets = np.ones((1, len(paths.leaves), len(X)), dtype=bool)
-        for passed in self._passed(X, paths).transpose(1, 0, 2):
+        for nodes, above in zip(paths.nodes.T, paths.above.T, strict=True):
+            passed = (X.T[self.column[nodes]] > self.cut[nodes, None]) == above[:, None]
             subsets = np.concatenate([subsets, subsets & passed])
         return subsets
 
