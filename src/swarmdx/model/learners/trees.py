@@ -116,7 +116,7 @@ class Trees(Learner, kind="trees"):
         return None
 
     def _walk(self, X: np.ndarray, depth: int) -> np.ndarray:
-        """The summed leaves, with all trees and rows stepping together. A row that is in a leaf stays there."""
+        """The summed leaves. All trees and rows step together, and a row that is in a leaf stays there."""
         is_leaf, nodes, rows = self.column < 0, self.roots[:, None], np.arange(len(X))
         cuts, lefts = (
             np.where(is_leaf, np.inf, self.cut),
