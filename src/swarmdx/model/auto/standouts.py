@@ -7,6 +7,8 @@ from scipy.special import chdtrc, chdtri
 _MOST_STANDOUTS, _ROWS_FOR_EACH = 12, 5
 _CANDIDATES, _STARTS = 500, 16
 _LEAST_NOVELTY = 1e-3
+_DENSE_COLUMNS = 200
+_SIGNAL_TO_NOISE = np.array([0, 0.1, 0.3, 1, 3, 10])
 # The prior deviation of their log-odds grows with the margin over chance, in chi-square for each row.
 _SCALE_FOR_MARGIN, _MOST_SCALE = 8.0, 3.0
 
@@ -25,30 +27,48 @@ def unit_columns(X: np.ndarray) -> np.ndarray:
 
 
 def find_standouts(X: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """A prior variance for each column's coefficient, which is 0 unless it stands out. Give `unit_columns`.
-
-    This is best-subset least squares under the extended BIC (Chen and Chen 2008), whose toll for one more
-    column falls as the subset grows. A lone column pays more.
-    """
+    """A prior variance for each column's coefficient, which is 0 unless it stands out. Give `unit_columns`."""
+    chosen, margin = _best_subset(X, targets, np.empty(0, np.intp))
+    if margin > 0 and X.shape[1] > _CANDIDATES:
+        # A weak column may reach the candidates only once the strong ones are allowed for.
+        chosen, margin = _best_subset(X, targets, chosen)
+    if margin > 0 and X.shape[1] > _DENSE_COLUMNS:
+        # Among genes, say, the best few may be no more than the lucky ones of many that move together.
+        margin -= _dense_margin(X[:, :: X.shape[1] // _DENSE_COLUMNS], targets)
     variances = np.zeros(X.shape[1])
-    sizes = np.arange(1, min(_MOST_STANDOUTS, X.shape[1], len(X) // _ROWS_FOR_EACH) + 1)
-    if not len(sizes):
-        return variances
+    if margin > 0:
+        effects = np.square(np.linalg.lstsq(X[:, chosen], targets)[0]).sum(axis=1)
+        shares = (effects / effects.sum() + 1 / len(chosen)) / 2
+        variances[chosen] = shares * min(_SCALE_FOR_MARGIN * margin / len(X), _MOST_SCALE) ** 2
+    return variances
+
+
+def _best_subset(X: np.ndarray, targets: np.ndarray, known: np.ndarray) -> tuple[np.ndarray, float]:
+    """The best columns for least squares, and their chi-square beyond chance. `known` ones are tried first.
+
+    The measure is the extended BIC (Chen and Chen 2008), whose toll for one more column falls as the subset
+    grows. A lone column pays more.
+    """
+    sizes = np.arange(1, max(min(_MOST_STANDOUTS, X.shape[1], len(X) // _ROWS_FOR_EACH), 1) + 1)
     tolls = chance_limit(X.shape[1] / sizes * np.where(sizes == 1, np.e, 1), targets.shape[1])
-    candidates = np.argsort(-np.square(targets.T @ X).sum(axis=0), kind="stable")[:_CANDIDATES]
+    residuals = targets - X[:, known] @ np.linalg.lstsq(X[:, known], targets)[0]
+    merits = np.square(residuals.T @ X).sum(axis=0)
+    merits[known] = np.inf
+    candidates = np.argsort(-merits, kind="stable")[:_CANDIDATES]
     X = X.take(candidates, axis=1)
     paths, gains = _forward_paths((X.T @ X).astype(float), (X.T @ targets).astype(float), len(sizes))
     margins = ((len(X) - 2 - sizes) * gains - tolls).cumsum(axis=1)
     start, last = np.unravel_index(margins.argmax(), margins.shape)
-    if margins[start, last] <= 0:
-        return variances
-    chosen = paths[start, : last + 1]
-    effects = np.square(np.linalg.lstsq(X[:, chosen], targets)[0]).sum(axis=1)
-    shares = (effects / effects.sum() + 1 / len(chosen)) / 2
-    variances[candidates[chosen]] = (
-        shares * min(_SCALE_FOR_MARGIN * margins[start, last] / len(X), _MOST_SCALE) ** 2
-    )
-    return variances
+    return candidates[paths[start, : last + 1]], margins[start, last]
+
+
+def _dense_margin(X: np.ndarray, targets: np.ndarray) -> float:
+    """Twice the log evidence for a ridge regression on all these columns, against no effect at all."""
+    axes, lengths, _ = np.linalg.svd(X, full_matrices=False)
+    signals = _SIGNAL_TO_NOISE[:, None] * np.square(lengths, dtype=float) * len(X) / X.shape[1]
+    explained = np.minimum(signals / (1 + signals) @ np.square(axes.T @ targets), 1 - 1e-9)
+    margins = -(len(X) - 1) * np.log1p(-explained) - np.log1p(signals).sum(axis=1, keepdims=True)
+    return float(margins.sum(axis=1).max())
 
 
 def _forward_paths(gram: np.ndarray, products: np.ndarray, steps: int) -> tuple[np.ndarray, np.ndarray]:
