@@ -102,3 +102,13 @@ def test_a_lone_extreme_value_does_not_move_a_knot(cohort, trainer):
         curves = trainer(X, y).train().function.members[0].learner
         knots.append(np.sort(curves.knots, axis=None))
     np.testing.assert_array_equal(*knots)
+
+
+@pytest.mark.parametrize("second", [0, 1], ids=["square", "product"])
+def test_a_panel_has_room_for_what_no_straight_line_shows(second, trainer):
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(500, 15))
+    y = (X[:, 0] * X[:, second] + 0.3 * X[:, 2] + 0.3 * rng.normal(size=500) > 0.4).astype(np.intp)
+    columns = trainer(X, y, max_features=3).train().columns
+    assert len(columns) == 3
+    assert {0, second, 2} <= set(columns)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from swarmdx.messages import message
-from swarmdx.model.auto.relevance import MOST_FEATURES
+from swarmdx.model.auto.selection import MOST_FEATURES
 from swarmdx.model.methods.panels import panel_steps
 from swarmdx.model.record import SearchTrace, Step
 from swarmdx.model.training_set import TrainingSet
@@ -44,9 +44,7 @@ def committee_steps(
     )
     steps.append(Step("learner", tuning))
     if row_weights.min() < 1:
-        clustered = message(
-            "In the logistic regression, a patient's rows were weighted by the design effect."
-        )
+        clustered = message("In the logistic regression, related rows were weighted by their design effect.")
         steps.append(Step("learner", clustered))
     calibration = message(
         "The members were weighted, and their sum calibrated, by a logistic regression on their {folds}-fold "

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from swarmdx.model.auto.centres import group_means
-from swarmdx.model.auto.relevance import as_shares
 from swarmdx.model.auto.scaling import Scaled
+from swarmdx.model.auto.weights import as_shares
 from swarmdx.model.learners import Bumps, Curves
 from swarmdx.model.risk import Member
 from swarmdx.model.training_set import TrainingSet

@@ -9,9 +9,10 @@ from swarmdx.model.auto.account import committee_steps
 from swarmdx.model.auto.basis import Basis, Weights
 from swarmdx.model.auto.evidence import tune_scales
 from swarmdx.model.auto.laplace import posterior
-from swarmdx.model.auto.relevance import Choice, Chooser, as_shares, main_weights, with_interactions
 from swarmdx.model.auto.scaling import scale_columns
+from swarmdx.model.auto.selection import Choice, Chooser, with_pair_kept
 from swarmdx.model.auto.svms import SVMS, moved_onto
+from swarmdx.model.auto.weights import as_shares, main_weights, with_forest, with_interactions
 from swarmdx.model.methods import boosting
 from swarmdx.model.methods.base import Fit, Method
 from swarmdx.model.searching import Searcher
@@ -19,8 +20,8 @@ from swarmdx.model.stacking import stack
 from swarmdx.model.training_set import TrainingSet
 from swarmdx.stats.softmax import class_targets
 
-# The rows that place knots and centres and weigh the columns; that an SVM learns from; that tune it.
-_SAMPLE_ROWS, _SVM_ROWS, _SVM_SEARCH_ROWS = 10_000, 600, 300
+# The rows that place knots and centres; that an SVM or a forest sees; that tune an SVM.
+_SAMPLE_ROWS, _FEW_ROWS, _SVM_SEARCH_ROWS = 10_000, 600, 300
 # The usual shares of the kernel model, each SVM, and the trees, which a wide table would lead astray.
 _SHARES, _WIDE_SHARES = (0.55, 0.15, 0.05, 0.25), (0.8, 0.15, 0.05)
 # How far the members' logits may be from calibrated. Columns chosen on the same rows make them too bold.
@@ -33,6 +34,7 @@ class Auto(Method):
     most_rows = None
 
     def fit(self, data: TrainingSet) -> Fit:
+        data = with_pair_kept(data, subsample(data.y, _SAMPLE_ROWS, np.random.default_rng(data.seed)))
         splits = data.full_splits(boosting.FOLDS)
         kernels = _KernelMembers(data, [np.flatnonzero(data.learning), *(train for train, _ in splits)])
         scores = np.empty((1 + len(SVMS), *kernels.targets.shape))
@@ -102,7 +104,7 @@ class _KernelMembers:
         kernel = posterior(
             basis.features, train, self.targets, self.tuning.row_weights, basis.variances(scales)
         )
-        rows, weights = self._some(sample, _SVM_ROWS), basis.weights.overall(scales)
+        rows, weights = self._some(sample, _FEW_ROWS), basis.weights.overall(scales)
         margins = [svm.margins(basis.scaled.X[rows], weights, self._data.y[rows]) for svm in self._svms]
         return basis, np.vstack([[kernel.mean], moved_onto(basis, rows, margins)])
 
@@ -111,7 +113,9 @@ class _KernelMembers:
         X, y = scaled.X[rows], self._data.y[rows]
         linear = nonlinear = as_shares(np.ones(X.shape[1])) if blind else main_weights(X, y)
         if not self.wide:
+            data, few = self._data, self._some(rows, _FEW_ROWS)
             nonlinear = with_interactions(linear, X, y)
+            nonlinear = with_forest(nonlinear, scaled.X[few], data.y[few], data.patients[few], data.seed)
         return Basis(self._data, scaled, Weights(linear, nonlinear, choice.standouts), rows)
 
     def _some(self, rows: np.ndarray, limit: int) -> np.ndarray:

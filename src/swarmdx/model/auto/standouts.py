@@ -27,7 +27,7 @@ def unit_columns(X: np.ndarray) -> np.ndarray:
 
 
 def find_standouts(X: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """A prior variance for each column's coefficient, which is 0 unless it stands out. Give `unit_columns`."""
+    """A prior variance for each column's coefficient: 0 unless it stands out. Give `unit_columns`."""
     chosen, margin = _best_subset(X, targets, np.empty(0, np.intp))
     if margin > 0 and X.shape[1] > _CANDIDATES:
         # A weak column may reach the candidates only once the strong ones are allowed for.

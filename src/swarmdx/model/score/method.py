@@ -10,8 +10,8 @@ from swarmdx.estimators.splits import subsample
 from swarmdx.findings import STOP, Finding
 from swarmdx.messages import message, plural
 from swarmdx.model.auto.laplace import posterior
-from swarmdx.model.auto.relevance import main_weights
 from swarmdx.model.auto.scaling import scale_columns
+from swarmdx.model.auto.weights import main_weights
 from swarmdx.model.learners import Points
 from swarmdx.model.links import Softmax
 from swarmdx.model.methods.base import Fit, Method

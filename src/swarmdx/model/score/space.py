@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 CUTS_FOR_AN_ITEM = 3
-MOST_POINTS = (2.5, 7.5)  # the range searched for the points of the weightiest rule
+MOST_POINTS = (2.0, 6.0)  # the range searched for the points of the weightiest rule
 _RIDGE = 2.0  # in rows; it also settles rules that repeat each other
 # What a rule must add to be worth its place: so many rows' worth of the variance, and this part of the fit.
 _ROWS_FOR_A_RULE, _SHARE_FOR_A_RULE = 0.3, 0.002
@@ -42,7 +42,7 @@ class ScoreSpace:
     def start(self, favourites: np.ndarray) -> np.ndarray:
         """The position with these features, cut at about their quartiles."""
         places = np.tile((np.arange(CUTS_FOR_AN_ITEM) + 0.5) / CUTS_FOR_AN_ITEM, len(self._features))
-        return np.concatenate([np.where(np.isin(self._features, favourites), 0.75, 0.25), places, [5.0]])
+        return np.concatenate([np.where(np.isin(self._features, favourites), 0.75, 0.25), places, [4.0]])
 
     def scores(self, positions: np.ndarray) -> Scores:
         """The score that each position stands for."""

@@ -1,13 +1,14 @@
-"""Which columns the committee uses, and how much each counts before the evidence is weighed."""
+"""Which columns the committee uses."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from swarmdx.model.auto.standouts import chance_limit, find_standouts, unit_columns
+from swarmdx.model.auto.standouts import find_standouts, unit_columns
+from swarmdx.model.auto.weights import product_effects
 from swarmdx.model.methods.panels import panel
 from swarmdx.model.training_set import TrainingSet
-from swarmdx.stats.metrics import class_separation
 from swarmdx.stats.softmax import class_targets
 
 MOST_FEATURES = 300
@@ -28,10 +29,7 @@ class Chooser:
 
     def __init__(self, data: TrainingSet, sample: np.ndarray) -> None:
         self._data, self._sample = data, sample
-        X = data.X[sample]
-        X -= X.mean(axis=0)
-        X /= np.sqrt(np.einsum("ij,ij->j", X, X) / len(X)) + 1e-100
-        self._standard = X.astype(np.float32).clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS)
+        self._standard = _standardised(data.X[sample])
         offered = min(data.features.max() + 1, data.settings.max_features or np.inf)
         self.screens = bool(offered > MOST_FEATURES)
 
@@ -65,27 +63,23 @@ class Chooser:
         return np.isin(features, np.argsort(-best, kind="stable")[:count])
 
 
-def main_weights(X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """Shares of the prior variance: half spread evenly, and half by how far the class means lie apart."""
-    return (1 / X.shape[1] + as_shares(class_separation(X.astype(float), y))) / 2
+def with_pair_kept(data: TrainingSet, sample: np.ndarray) -> TrainingSet:
+    """`data`, with room saved in the panel for a square or a product that outdoes the panel's usual member.
 
-
-def with_interactions(weights: np.ndarray, X: np.ndarray, y: np.ndarray) -> np.ndarray:
-    """`weights`, raised for columns that matter through a square or a product, which class means hide.
-
-    Each product is score-tested against the residuals of a linear fit, and counts by its excess over chance.
+    The forward selection that fills a panel sees straight lines only.
     """
-    X, targets = X - X.mean(axis=0), class_targets(y).T.astype(np.float32)
-    targets = (targets - targets.mean(axis=0)) / targets.std(axis=0)
-    ridge = 0.1 * len(X) * np.eye(X.shape[1], dtype=np.float32)
-    fitted, squares = X @ np.linalg.solve(X.T @ X + ridge, X.T @ targets), X * X
-    chi_squares = np.zeros(ridge.shape)
-    for residuals in (targets - fitted).T:
-        chi_squares += np.square((X.T * residuals) @ X) / ((squares.T * residuals**2) @ squares + 1e-9)
-    excess = np.maximum(chi_squares.max(axis=1) - chance_limit(chi_squares.size / 2, targets.shape[1]), 0)
-    return as_shares(weights * (np.square(fitted).sum() + 1) + excess)
+    size = data.settings.max_features
+    if size is None or not data.must_select or data.features.max() >= MOST_FEATURES:
+        return data
+    products, linear = product_effects(_standardised(data.X[sample]), data.y[sample])
+    pair = np.unique(data.features[list(np.unravel_index(products.argmax(), products.shape))])
+    kept = data.kept | np.isin(data.features, pair)
+    is_worth_it = products.max() / len(pair) > linear / size and len(np.unique(data.features[kept])) <= size
+    return replace(data, kept=kept) if is_worth_it else data
 
 
-def as_shares(weights: np.ndarray) -> np.ndarray:
-    """Scaled to sum to 1. Weights that are all 0 become even."""
-    return (weights + 1e-30) / (weights + 1e-30).sum()
+def _standardised(X: np.ndarray) -> np.ndarray:
+    """In single precision, and held within a few deviations. X is used up."""
+    X -= X.mean(axis=0)
+    X /= np.sqrt(np.einsum("ij,ij->j", X, X) / len(X)) + 1e-100
+    return X.astype(np.float32).clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS)
