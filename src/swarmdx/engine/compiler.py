@@ -8,7 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from numba import njit
+from numba import config, njit
+from numba.core import event
 
 # Without its runtime (_nrt) numba counts no references, which would cost more than a short kernel's work.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
@@ -28,6 +29,33 @@ def inlined(function: Callable[..., Any]) -> Any:
     """Compile a helper into its compiled callers, so that passing it many arrays costs nothing."""
     options: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
     return njit(forceinline=True, **options)(function)
+
+
+def internal(function: Callable[..., Any]) -> Any:
+    """Compile a function that only compiled code calls, and so needs no entry from Python."""
+    options: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
+    return njit(**options)(function)
+
+
+class _LightOptimisation(event.Listener):
+    """Our loops are vectorised by hand. LLVM's higher levels double the first run's wait and gain nothing.
+
+    numba has one level for the whole process, so it is lowered only while one of our kernels compiles.
+    """
+
+    def __init__(self) -> None:
+        self._earlier: list[Any] = []
+
+    def on_start(self, compiling: event.Event) -> None:
+        self._earlier.append(config.OPT)
+        if compiling.data["dispatcher"].py_func.__module__.startswith(__package__):
+            config.OPT = type(config.OPT)(1)
+
+    def on_end(self, _compiling: event.Event) -> None:
+        config.OPT = self._earlier.pop()
+
+
+event.register("numba:compile", _LightOptimisation())
 
 
 @cache

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from swarmdx.engine.compiler import compiled, inlined
+from swarmdx.engine.compiler import inlined, internal
 from swarmdx.engine.distances import BLOCK, fill_distances
 from swarmdx.engine.simd import LANES, exp2m1, full_like, load, store, widen
 
@@ -52,7 +52,7 @@ def typical_entry(kernel: Kernel) -> float:
     return min(kernel.gamma * distance, 1.0) if kernel.gamma else distance / 2
 
 
-@compiled
+@internal
 def compute_row(kernel: Kernel, row: int) -> int:
     """Put an absent kernel row in the cache and return its slot."""
     rows, points, distances, manhattan, _ = kernel.geometry
@@ -73,7 +73,7 @@ def compute_row(kernel: Kernel, row: int) -> int:
     return slot
 
 
-@compiled
+@internal
 def add_rows(kernel: Kernel, rows: np.ndarray, weights: np.ndarray, sums: np.ndarray) -> None:
     """sums += weights @ K[rows], in double precision. Each kernel row is fetched once for all the sums."""
     values, slot_of, slots = kernel.cache.values, kernel.cache.slot_of, kernel.cache.group

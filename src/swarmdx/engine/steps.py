@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmdx.engine.compiler import compiled, inlined
+from swarmdx.engine.compiler import inlined, internal
 from swarmdx.engine.kernel import Kernel, compute_row
 from swarmdx.engine.simd import (
     BARRED,
@@ -70,7 +70,7 @@ def new_round(width: int) -> Round:
     )
 
 
-@compiled
+@internal
 def take_steps(
     kernel: Kernel,
     low: np.ndarray,
@@ -157,7 +157,7 @@ def settling_gap(values: np.ndarray, bar: np.ndarray, boundary: float) -> float:
     return min(-_SETTLED * largest(0.0 - least), _WIDEST_SETTLED)
 
 
-@compiled
+@internal
 def _fetch(kernel: Kernel, work: Round, count: int, direct: bool, member: int, rows: np.ndarray) -> int:
     """Make a member's kernel row available in `rows`, and return where."""
     row = np.intp(work.members[member])
