@@ -25,6 +25,16 @@ def compiled(function: Callable[..., Any]) -> Any:
     return kernel
 
 
+def awaits_caching(kernel: Any) -> bool:
+    """Whether `kernel` has yet to be compiled, and will then be kept on disk."""
+    folder = kernel.stats.cache_path
+    return (
+        bool(folder)
+        and not kernel.signatures
+        and not any(Path(folder).glob(f"*{kernel.py_func.__qualname__}*"))
+    )
+
+
 def inlined(function: Callable[..., Any]) -> Any:
     """Compile a helper into its compiled callers, so that passing it many arrays costs nothing."""
     options: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
