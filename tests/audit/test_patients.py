@@ -227,7 +227,7 @@ def test_nearly_identical_rows_are_one_patients_without_any_id(visits, load, rng
     assert dataset.patients.max() + 1 == pytest.approx(100, abs=15)
 
 
-@pytest.mark.parametrize(("order", "noise"), [("shuffled", 0.4), ("by patient", 1), ("by class", 1)])
+@pytest.mark.parametrize(("order", "noise"), [("shuffled", 0.4), ("by patient", 1), ("by class", 0.7)])
 def test_patients_that_show_but_cannot_be_made_out_are_asked_about(visits, load, rng, order, noise):
     table, _ = visits(noise=noise)
     table = table.iloc[ORDERS[order](rng, table)].reset_index(drop=True)
@@ -261,6 +261,12 @@ def test_many_small_classes_that_lie_apart_are_not_patients(load, rng, columns, 
     table = pd.DataFrame(rng.normal(size=(300, columns)) + rng.normal(0, distance, (20, columns))[y])
     dataset = load(table.assign(ill=y))
     assert dataset.groups is None
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_strong_curved_signal_is_no_sign_of_patients(inspect, seed):
+    X = np.random.default_rng(seed).normal(size=(150, 3))
+    assert inspect(pd.DataFrame(X).assign(ill=np.square(X[:, :2]).sum(axis=1) > 1.4)).ready
 
 
 def test_copied_rows_stay_together(load, rng):

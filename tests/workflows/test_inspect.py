@@ -61,7 +61,7 @@ def test_an_open_table_is_audited_again_without_its_file(table):
 
 def test_what_is_saved_holds_no_row(table, tmp_path):
     swarmdx.inspect(table, "status").save(tmp_path / "out")
-    saved = {path.name: path.read_text("utf-8") for path in (tmp_path / "out").iterdir()}
+    saved = {path.name: path.read_text("utf-8") for path in (tmp_path / "out").rglob("*.*")}
     assert json.loads(saved["results.json"])["patients"] == 60
     assert "a copy of the outcome" in saved["report.html"]
     assert "SECRET" not in str(saved)

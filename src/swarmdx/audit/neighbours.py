@@ -79,13 +79,18 @@ def nearest_share_outcome(points: np.ndarray, y: np.ndarray) -> float:
     probes = np.random.default_rng(0).permutation(np.flatnonzero(large))[: 2 * PROBES]
     if points.shape[1] < 2 or len(probes) < 1.5 * MIN_ROWS:
         return 0.0
-    agrees = y[nearest(points, probes, 10)[0]] == y[probes, None]
+    indices, distances = nearest(points, probes, 24)
+    # A sharply curved signal is not so smooth, but it brings no rows closer than their density would.
+    first, sixth, last = np.log(distances[:, [0, 5, -1]]).mean(axis=0)
+    if sixth - first < 1.55 * (last - sixth):
+        return 0.0
+    agrees = y[indices[:, :10]] == y[probes, None]
     gains = agrees[:, 0] - agrees[:, 5:].mean(axis=1)
     weights = 1 / sizes[y[probes]] / np.sum(1 / sizes[y[probes]])
     gain = weights @ gains
     above_chance = weights @ (agrees[:, 0] - sizes[y[probes]] / len(y))
     error = np.linalg.norm(weights * (gains - gain))
-    return float(gain / max(error, 1e-9)) if gain > max(0.1, 0.55 * above_chance) else 0.0
+    return float(gain / max(error, 1e-9)) if gain > max(0.1, 0.6 * above_chance) else 0.0
 
 
 def next_share_outcome(points: np.ndarray, y: np.ndarray) -> bool:
@@ -98,9 +103,8 @@ def next_share_outcome(points: np.ndarray, y: np.ndarray) -> bool:
     first, tenth, twentieth = (
         np.abs(points[lag:][: len(y) - 20] - points[:-20]).mean(axis=1) for lag in (1, 10, 20)
     )
-    gains = tenth - first
-    is_clear = gains.mean() > max(
-        0.025, 5 * gains.std() / np.sqrt(len(gains)), 3 * np.mean(twentieth - tenth)
-    )
-    by_chance = 1 - np.sum(np.square(np.bincount(y) / len(y)))
-    return bool(is_clear and np.mean(y[1:] != y[:-1]) < 0.7 * by_chance)
+    gains, by_chance = tenth - first, 1 - np.sum(np.square(np.bincount(y) / len(y)))
+    # Where the classes stand in blocks, the outcome proves little, and batches are somewhat alike too.
+    least = 0.06 if np.mean(y[10:] != y[:-10]) < 0.5 * by_chance else 0.025
+    needed = max(least, 5 * gains.std() / np.sqrt(len(gains)), 3 * np.mean(twentieth - tenth))
+    return bool(gains.mean() > needed and np.mean(y[1:] != y[:-1]) < 0.7 * by_chance)

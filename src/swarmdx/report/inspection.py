@@ -47,7 +47,9 @@ def inspection_summary(result: Inspection) -> list[Block]:
     blocks: list[Block] = [
         Paragraph([shape, *_layout(result.reading)]),
         Paragraph(list(_outcome(result.outcome))),
-        Table("columns", "", headings, [_row(column) for column in result.columns], prose=True),
+        Table(
+            "columns", message("Columns"), headings, [_row(column) for column in result.columns], prose=True
+        ),
     ]
     findings = abridged(result.findings)
     for severity, heading in _HEADINGS.items():

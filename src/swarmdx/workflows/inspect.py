@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from swarmdx.audit.inspection import Inspection, inspect_table
 from swarmdx.messages import language
-from swarmdx.report.html import notebook_html, page_html
+from swarmdx.report.html import notebook_html
 from swarmdx.report.inspection import inspection_page, inspection_summary
 from swarmdx.report.terminal import terminal_text
 from swarmdx.settings import InspectSettings, TableSettings
@@ -43,7 +43,9 @@ class Inspected(Outputs):
 
     def files(self) -> dict[str, str | bytes]:
         """The summary as a page."""
-        return {"report.html": page_html(inspection_page(self.result), {})}
+        from swarmdx.report.render import render  # slow to import, and seldom needed here
+
+        return render(inspection_page(self.result))
 
     def _repr_html_(self) -> str:
         with language(self.language):
