@@ -35,7 +35,8 @@ class OutcomeSettings(Settings):
     group: str | None = option(
         None,
         message(
-            "The column of patient IDs or of centres, whose rows stay in one fold; 'none' if no patient has two rows."
+            "The column of patient IDs or of centres, whose rows stay in one fold; "
+            "'none' if no patient has two rows."
         ),
         label=message("Patient ID or centre"),
         section="outcome",
