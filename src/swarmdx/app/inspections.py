@@ -66,7 +66,7 @@ def forget_tables() -> None:
 
 @lru_cache(maxsize=8)
 def _look(path: Path, settings: Any) -> Seen:
-    layout = replace(settings.part(FileSettings), missing=())
+    layout = replace(settings.part(FileSettings), missing=(), zero=())  # these two act later, on the cells
     try:
         table = _open(path, layout, None)
     except InputError as error:

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, Self
 
 import msgspec
-import numpy as np
 from fastapi import Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, JSONResponse
@@ -96,8 +95,6 @@ class ServedModel:
         """As `swarmdx predict --explain` would assess this patient."""
         model = self.model
         patients = read_patients([dict(values)], model.schema)
-        if all(values.get(name, "?") in (None, "") for name in model.features):
-            patients.X[:] = np.nan  # even in the columns in which a blank means no
         found = assess(model, patients, explain=True)
         if found.withheld[0]:
             wanted = list(model.worth_adding(patients.X[0]))[:MOST_WANTED]
