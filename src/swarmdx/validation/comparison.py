@@ -65,7 +65,7 @@ def run_comparison(
 ) -> ComparisonResult:
     """Validate every contender on every table. Folds already finished in `folder` are not redone."""
     budget = settings.evaluations or EVALUATIONS
-    sizes = [len(entries) * settings.folds * settings.repeats] * len(arenas)
+    sizes = [len(entries) * arena.cohort.n_folds * settings.repeats for arena in arenas.values()]
     tables = {}
     for (name, arena), share in zip(arenas.items(), staged(progress, sizes), strict=True):
         candidates = {
@@ -74,12 +74,11 @@ def run_comparison(
             )
             for label, entry in entries.items()
         }
-        tables[name] = _on_one_table(
-            arena, entries, cross_validate(arena.cohort, candidates, settings, folder, share)
-        )
+        done = cross_validate(arena.cohort, candidates, settings, folder, share)
+        design = ComparisonDesign(arena.cohort.n_folds, settings.repeats, settings.seed, evaluations=budget)
+        tables[name] = _on_one_table(arena, design, entries, done)
     return ComparisonResult(
         format=FORMAT,
-        validation=ComparisonDesign(settings.folds, settings.repeats, settings.seed, evaluations=budget),
         entrants={label: entry.entrant for label, entry in entries.items()},
         tables=tables,
         across=_across(list(tables.values()), list(entries)) if len(tables) > 1 else {},
@@ -88,7 +87,7 @@ def run_comparison(
 
 
 def _on_one_table(
-    arena: Arena, entries: Mapping[str, Entry], done: Mapping[str, CrossValidation]
+    arena: Arena, design: ComparisonDesign, entries: Mapping[str, Entry], done: Mapping[str, CrossValidation]
 ) -> TableComparison:
     data = describe_data(arena.dataset)
     found = {label: _contender(entries[label], each, data.features) for label, each in done.items()}
@@ -96,6 +95,7 @@ def _on_one_table(
     records = [fold.record for each in done.values() for fold in each.folds]
     return TableComparison(
         data,
+        design,
         {label: found[label] for label in ranked},
         _paired_tests({label: done[label].predictions for label in ranked}),
         study_findings(arena.dataset, records),

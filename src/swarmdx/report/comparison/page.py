@@ -28,9 +28,7 @@ def comparison_page(result: ComparisonResult) -> Document:
         sections = [
             Section(_("Summary"), summary),
             Section(_("Ranking"), _one_table(found, names, "")),
-            Section(
-                _("Methods"), [sentences(_design(result, found), _tests(result)), _provenance(result, found)]
-            ),
+            Section(_("Methods"), [sentences(_design(found), _tests(result)), _provenance(result, found)]),
         ]
         title = _("Comparison of models for “{target}”", target=found.data.target)
         return Document(title, f"{found.data.name} · {cohort_line(found.data)}", sections)
@@ -41,7 +39,7 @@ def comparison_page(result: ComparisonResult) -> Document:
     ]
     for number, (table, found) in enumerate(result.tables.items(), start=1):
         opening = [cohort_line(found.data), Callout(verdicts(found, names)), *cautions(found.findings)]
-        methods = Details(_("Methods"), [_design(result, found), _provenance(result, found)])
+        methods = Details(_("Methods"), [_design(found), _provenance(result, found)])
         sections.append(
             Section(f"{number}. {table}", [*opening, *_one_table(found, names, f"-{number}"), methods])
         )
@@ -110,18 +108,17 @@ def _draw_convergence(axes: Axes, title: str, searches: Mapping[str, SearchSumma
     axes.set(title=title, xlabel=_("Evaluations"), ylabel=_("Fitness"))
 
 
-def _design(result: ComparisonResult, found: TableComparison) -> str:
-    return sentences(design(result.validation, found.data), *found.approximations, *found.interval_methods)
+def _design(found: TableComparison) -> str:
+    return sentences(design(found.validation, found.data), *found.approximations, *found.interval_methods)
 
 
 def _provenance(result: ComparisonResult, found: TableComparison) -> str:
-    return provenance(result.versions, result.validation.seed, found.data)
+    return provenance(result.versions, found.validation.seed, found.data)
 
 
 def _tests(result: ComparisonResult) -> str:
-    budget = message(
-        "Those that search had a budget of {count:,} evaluations.", count=result.validation.evaluations
-    )
+    evaluations = next(iter(result.tables.values())).validation.evaluations
+    budget = message("Those that search had a budget of {count:,} evaluations.", count=evaluations)
     across = message(
         "Across tables, contenders were ranked by one value from each, and compared by Friedman's test, "
         "Nemenyi's critical difference and Wilcoxon's signed-rank test."

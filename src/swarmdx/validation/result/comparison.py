@@ -65,10 +65,17 @@ class Pair(Record, frozen=True):
     p_holm: float
 
 
+class ComparisonDesign(Design, frozen=True, kw_only=True):
+    """The folds, and the budget of each contender that searches."""
+
+    evaluations: int
+
+
 class TableComparison(Record, frozen=True):
     """Every contender on one table, the highest AUC first."""
 
     data: Data
+    validation: ComparisonDesign
     contenders: dict[str, Contender]
     pairs: tuple[Pair, ...]
     findings: tuple[Finding, ...]
@@ -76,17 +83,10 @@ class TableComparison(Record, frozen=True):
     interval_methods: tuple[Message, ...]
 
 
-class ComparisonDesign(Design, frozen=True, kw_only=True):
-    """The folds, and the budget of each contender that searches."""
-
-    evaluations: int
-
-
 class ComparisonResult(Record, frozen=True):
     """Contenders on one table or several."""
 
     format: int
-    validation: ComparisonDesign
     entrants: dict[str, Entrant]  # in the order given
     tables: dict[str, TableComparison]
     across: dict[str, Ranking]  # by measure; empty for a single table
