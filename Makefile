@@ -33,6 +33,7 @@ bench: .venv/.peers .venv/liquidsvm/.built
 
 accuracy: .venv/.peers
 	$(BIN)/python benchmarks/accuracy.py
+	$(BIN)/python benchmarks/audit.py alarms patients
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
