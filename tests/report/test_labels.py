@@ -21,6 +21,7 @@ LAYOUTS = {
         "column,value,label,unit\n年龄,,Age,years\nsex,,Sex,\nsex,0,Female,\nsex,1.0,Male,\n"
     ),
     "name and label": "column,name,unit,value,label\n年龄,Age,years,,\nsex,Sex,,0,Female\nsex,Sex,,1,Male\n",
+    "typed by hand": "column,name,unit,values\n年龄,Age,years\nsex,Sex,,0=Female, 1=Male\ndx,dx\nglu_0,\n",
     "across": "column,年龄,sex\nname,Age,Sex\nunit,years,\nvalues,,0=Female;1=Male\n",
     "across, with no headings": "年龄,sex\nAge,Sex\nyears,\n,0=Female;1=Male\n",
     "a data dictionary": (
@@ -49,6 +50,22 @@ def test_a_workbook_is_read(tmp_path):
     pd.DataFrame(rows | {"meaning": [None, "Benign", "Cancer"]}).to_excel(tmp_path / "a.xlsx", index=False)
     labels = read_labels(tmp_path / "a.xlsx", COLUMNS)
     assert (labels.name("glu_0"), labels.value("dx", "1")) == ("Glucose", "Cancer")
+
+
+def test_names_and_values_may_have_a_sheet_each(tmp_path):
+    with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
+        pd.DataFrame([["Made in 2024"]]).to_excel(book, sheet_name="notes", index=False, header=False)
+        pd.DataFrame([["sex", "Sex"]]).to_excel(book, sheet_name="names", index=False, header=False)
+        pd.DataFrame([["sex", 0, "F"], ["sex", 1, "M"]]).to_excel(
+            book, sheet_name="values", index=False, header=False
+        )
+    labels = read_labels(tmp_path / "a.xlsx", COLUMNS)
+    assert (labels.name("sex"), labels.value("sex", "1"), labels.findings) == ("Sex", "M", ())
+
+
+def test_a_missing_file_is_named_as_the_labels(tmp_path):
+    with pytest.raises(InputError, match=r"labels: .*absent\.csv"):
+        read_labels(tmp_path / "absent.csv", COLUMNS)
 
 
 def test_two_columns_are_a_name_and_its_label(tmp_path):

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 
 from msgspec import Struct
@@ -11,8 +12,7 @@ from msgspec import Struct
 from swarmdx.errors import InputError
 from swarmdx.findings import STOP, WARNING, Finding
 from swarmdx.messages import listing, message, quoted
-from swarmdx.settings.reading import FileSettings
-from swarmdx.tables.sources import open_table, source_name
+from swarmdx.tables.sources import read_grids, source_name
 from swarmdx.tables.words import key
 
 Grid = list[list[str]]
@@ -83,10 +83,13 @@ def read_labels(path: Path | str | None, columns: Iterable[str]) -> Labels:
     def column_named(text: str) -> str | None:
         return text if text in exact else alike.get(_name_key(text))
 
-    table = open_table(path, FileSettings(header="none"))
-    lines = [[cell.strip() for cell in table.texts(index)] for index in range(len(table.names))]
-    entries, unknown = _entries(_names_first(lines, column_named), column_named)
     file = source_name(path)
+    entries: dict[str, _Entry] = {}
+    unknown: list[str] = []
+    for lines in _sheets(path):
+        rows = _names_first(lines, column_named)
+        if any(column_named(row[0]) for row in rows):
+            unknown += _add_entries(entries, rows, column_named)
     if not any(entry.name or entry.unit or entry.values for entry in entries.values()):
         cause = message(
             "{file} labels none of the table's columns. Give {--labels} a table with the headings column, "
@@ -109,6 +112,18 @@ def read_labels(path: Path | str | None, columns: Iterable[str]) -> Labels:
     )
 
 
+def _sheets(path: Path | str) -> list[Grid]:
+    """Each sheet as its columns of cells."""
+    try:
+        return [
+            [[cell.strip() for cell in cells.texts()] for cells in grid.columns] for grid in read_grids(path)
+        ]
+    except InputError as error:
+        # The reader's remedies would change how the study's own table is read.
+        causes = (message("{--labels}: {cause}", cause=finding.message) for finding in error.findings)
+        raise InputError(*causes) from None
+
+
 def _names_first(lines: Grid, column_named: Callable[[str], str | None]) -> Grid:
     """Rows that each begin with a column's name, whichever line of the file, down or across, holds those."""
 
@@ -121,10 +136,11 @@ def _names_first(lines: Grid, column_named: Callable[[str], str | None]) -> Grid
     return [list(row) for row in zip(names, *(line for line in lines if line is not names), strict=True)]
 
 
-def _entries(rows: Grid, column_named: Callable[[str], str | None]) -> tuple[dict[str, _Entry], list[str]]:
-    """What the rows say of each column, and the names in them that are no column's."""
+def _add_entries(
+    entries: dict[str, _Entry], rows: Grid, column_named: Callable[[str], str | None]
+) -> list[str]:
+    """Add what the rows say of each column. Returns the names in them that are no column's."""
     start, parts = _parts(rows, column_named)
-    entries: dict[str, _Entry] = {}
     unknown: dict[str, None] = {}
     entry = _Entry()
     for row in rows[start:]:
@@ -134,8 +150,12 @@ def _entries(rows: Grid, column_named: Callable[[str], str | None]) -> tuple[dic
             entry = _Entry()
             unknown |= {row[0]: None} if any(row[1:]) else {}
         # Under a blank or merged name, the rows go on with the column above.
-        _fill(entry, {part: row[index] for part, index in parts.items()})
-    return entries, list(unknown)
+        cells = {part: row[index] for part, index in parts.items()}
+        if "values" in parts:  # commas typed without quotes spill into further cells
+            spilt = takewhile(_pairs, row[max(parts.values()) + 1 :])
+            cells["values"] = ";".join([cells["values"], *spilt])
+        _fill(entry, cells)
+    return list(unknown)
 
 
 def _parts(rows: Grid, column_named: Callable[[str], str | None]) -> tuple[int, dict[str, int]]:
@@ -157,6 +177,10 @@ def _parts(rows: Grid, column_named: Callable[[str], str | None]) -> tuple[int, 
 
 
 def _parts_by_content(rows: Grid) -> dict[str, int]:
+    if (
+        rows and len(rows[0]) == 3 and len({row[0] for row in rows if any(row)}) < sum(map(any, rows))
+    ):  # a row for each value
+        return {"values": 1, "meaning": 2}
     places = [index for index in range(1, len(rows[0]) if rows else 0) if not _is_numbered(rows, index)]
     coded = [index for index in places if any(len(_pairs(row[index])) > 1 for row in rows)][-1:]
     others = [index for index in places if index not in coded]
