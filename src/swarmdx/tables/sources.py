@@ -45,6 +45,11 @@ def open_like(source: Source, settings: FileSettings, schema: Schema, keep_blank
     return _choose(tables, lambda table: all(table.named(name) is not None for name in schema.names))
 
 
+def read_grids(path: str | os.PathLike[str]) -> list[Grid]:
+    """The cells of each sheet as they were typed, for a file that is not a table of patients."""
+    return _grids(_read_bytes(Path(os.path.expanduser(path))), FileSettings(), Schema(()))  # noqa: PTH111
+
+
 def source_name(source: Source) -> str:
     """The file's name without its folder, which may name a person."""
     if isinstance(source, Table):
