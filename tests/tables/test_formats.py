@@ -87,6 +87,14 @@ def test_every_kind_of_frame_gives_the_same_table(clinic, convert):
     pd.testing.assert_frame_equal(read_table(convert(clinic)), clinic, check_exact=True)
 
 
+def test_the_blanks_of_r_become_ordinary_ones():
+    values = np.array([1.5, 2.5, 0])
+    values.view(np.uint64)[2] = 0x7FF00000000007A2
+    numbers = parse_columns(open_table(pd.DataFrame({"x": values}), PLAIN), PLAIN)[0].values
+    with np.errstate(invalid="raise"):
+        np.testing.assert_array_equal(numbers + 1, [2.5, 3.5, np.nan])
+
+
 def test_a_named_index_is_kept_apart_from_the_columns(clinic):
     table = open_table(clinic.rename_axis("patient"), PLAIN)
     assert [table.names[index] for index in table.index] == ["patient"]

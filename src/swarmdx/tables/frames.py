@@ -95,7 +95,10 @@ def _numeric_columns(frame: pd.DataFrame) -> dict[int, np.ndarray]:
         for at, dtype in enumerate(dtypes)
         if isinstance(dtype, np.dtype) and dtype.kind in "iu" and dtype != "u8"
     ]
-    columns = dict(zip(floats, frame.iloc[:, floats].to_numpy(np.float64, na_value=np.nan).T, strict=True))
+    block = frame.iloc[:, floats].to_numpy(np.float64, na_value=np.nan).T
+    if (blank := np.isnan(block)).any():  # R's NA is a signalling NaN, on which arithmetic warns
+        block = np.where(blank, np.nan, block)
+    columns = dict(zip(floats, block, strict=True))
     columns |= {at: widened(columns[at]) for at in floats if dtypes[at].itemsize == 4}
     return columns | dict(zip(whole, frame.iloc[:, whole].to_numpy(np.int64).T, strict=True))
 
