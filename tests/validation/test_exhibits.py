@@ -5,8 +5,10 @@ import pytest
 from scipy import stats
 from sklearn.metrics import confusion_matrix, roc_curve
 
+from swarmdx.audit.new_cohort import read_patients
 from swarmdx.stats.predictions import Predictions
 from swarmdx.validation.curves import cohort_curves
+from swarmdx.validation.shapley import sampled_shapley
 
 
 @pytest.fixture(scope="module")
@@ -96,6 +98,14 @@ def test_the_shapley_summary_shows_which_way_values_move_the_risk(found):
     assert means[0] < 0 < means[-1]
     assert [each.label for each in summaries["smoker"].bins] == ["0", "1"]
     assert min(each.patients for summary in summaries.values() for each in summary.bins) >= 5
+
+
+def test_sampled_shapley_values_agree_with_the_exact_ones(found, table):
+    model, rng = found.model, np.random.default_rng(0)
+    X = read_patients(table[3:43], model.schema).X
+    exact = model.explain(table[3:43]).to_numpy()[:, 1:]
+    for columns in (np.arange(X.shape[1]), np.array([3, 0])):
+        assert sampled_shapley(model, X, columns, rng)[..., 1] == pytest.approx(exact[:, columns], abs=0.025)
 
 
 def test_the_waterfall_adds_up_and_is_nobodys_row(found, table):

@@ -6,7 +6,6 @@ import numpy as np
 
 from swarmdx.audit.dataset import Dataset
 from swarmdx.messages import message
-from swarmdx.model.explain import contributions
 from swarmdx.model.fitted import Model
 from swarmdx.model.privacy import FEWEST_PATIENTS
 from swarmdx.stats.estimates import Text
@@ -22,9 +21,11 @@ from swarmdx.validation.result.explanation import (
     Step,
     Waterfall,
 )
+from swarmdx.validation.shapley import sampled_shapley
 
 TYPICAL_PATIENTS = 5000  # from whom a measurement's usual values are taken
 EXPLAINED_PATIENTS = 100
+CANDIDATES = 14  # of the columns on which the model leans most, for the places in the figures
 EFFECTS_SHOWN, SHAPLEY_SHOWN, STEPS_SHOWN = 6, 10, 8
 GRID_POINTS, MOST_LEVELS = 21, 12
 _BINS = {
@@ -41,41 +42,25 @@ def explain_model(
     model: Model, inputs: Callable[[np.ndarray], np.ndarray], cohort: Dataset, seed: int
 ) -> Explanation:
     """Explain the model in a random row of some of its training patients. `inputs` recodes rows for it."""
-    shuffled = np.random.default_rng(derived_seed(seed, EXPLAINING)).permutation(len(cohort.y))
+    rng = np.random.default_rng(derived_seed(seed, EXPLAINING))
+    shuffled = rng.permutation(len(cohort.y))
     rows = shuffled[np.sort(np.unique(cohort.patients[shuffled], return_index=True)[1])]
     X = inputs(cohort.X[rows[:TYPICAL_PATIENTS]])
-    some = X[:EXPLAINED_PATIENTS]
-    codes = judged_classes(len(model.classes))
-    shapley = dict(zip(codes, _shapley_values(model, some), strict=True))
-    influence = {code: np.abs(values).mean(axis=0) for code, values in shapley.items()}
-    columns = model.schema.columns
-    leading = _leading(np.sum(list(influence.values()), axis=0), SHAPLEY_SHOWN)
-    effects = (_effect(model, X, some, at) for at in leading[:EFFECTS_SHOWN])
-    code = 1 if len(codes) == 1 else int(np.bincount(cohort.y[rows]).argmax())
-    members = inputs(cohort.X[rows[cohort.y[rows] == code][:TYPICAL_PATIENTS]])
-    return Explanation(
-        effects=tuple(effect for effect in effects if effect),
-        shapley={
-            model.classes[code]: tuple(
-                ShapleySummary(
-                    columns[at].name,
-                    float(influence[code][at]),
-                    _bins(columns[at], some[:, at], values[:, at]),
-                )
-                for at in leading
-            )
-            for code, values in shapley.items()
-        },
-        shapley_patients=len(some),
-        waterfall=_waterfall(model, members, code),
-    )
-
-
-def _shapley_values(model: Model, X: np.ndarray) -> np.ndarray:
-    """(judged classes, rows, columns)."""
-    if len(model.classes) == 2:
-        return model.contributions(X, np.ones(len(X), dtype=np.intp))[1][None]
-    return contributions(model.function, X, model.background)[1].transpose(2, 0, 1)
+    some, codes = X[:EXPLAINED_PATIENTS], judged_classes(len(model.classes))
+    candidates = _leading(model.coverage.weights, CANDIDATES)
+    values = sampled_shapley(model, some, candidates, rng)
+    order = _leading(np.abs(values[..., codes]).sum(axis=(0, 2)), SHAPLEY_SHOWN)
+    effects = (_effect(model, X, some, at) for at in candidates[order[:EFFECTS_SHOWN]])
+    shapley = {
+        model.classes[code]: tuple(
+            _summary(model.schema.columns[candidates[at]], some[:, candidates[at]], values[:, at, code])
+            for at in order
+        )
+        for code in codes
+    }
+    typical = 1 if len(codes) == 1 else int(np.bincount(cohort.y[rows]).argmax())
+    members = inputs(cohort.X[rows[cohort.y[rows] == typical][:TYPICAL_PATIENTS]])
+    return Explanation(tuple(filter(None, effects)), shapley, len(some), _waterfall(model, members, typical))
 
 
 def _leading(influence: np.ndarray, most: int) -> np.ndarray:
@@ -125,7 +110,7 @@ def _grid(ordered: np.ndarray) -> np.ndarray:
     return np.unique(np.linspace(low, high, GRID_POINTS).round(places))
 
 
-def _bins(column: Column, values: np.ndarray, shapley: np.ndarray) -> tuple[ShapleyBin, ...]:
+def _summary(column: Column, values: np.ndarray, shapley: np.ndarray) -> ShapleySummary:
     blank = np.isnan(values)
     groups: list[tuple[Text, float | None, np.ndarray]]
     if levels := _levels(column):
@@ -151,7 +136,7 @@ def _bins(column: Column, values: np.ndarray, shapley: np.ndarray) -> tuple[Shap
             found.append(
                 ShapleyBin(label, position, patients, float(shapley[members].mean()), (low, median, high))
             )
-    return tuple(found)
+    return ShapleySummary(column.name, float(np.abs(shapley).mean()), tuple(found))
 
 
 def _waterfall(model: Model, members: np.ndarray, code: int) -> Waterfall:

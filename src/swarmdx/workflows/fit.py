@@ -11,6 +11,7 @@ import pandas as pd
 from msgspec import structs
 
 from swarmdx.audit.dataset import Dataset, load_dataset
+from swarmdx.engine.first_run import compile_side_by_side
 from swarmdx.messages import language
 from swarmdx.model.archive import archive_bytes
 from swarmdx.model.fitted import Model
@@ -158,6 +159,8 @@ def _run(table: Source, settings: FitSettings, out: Path | None, progress: Progr
     subgroups = partitions(dataset, settings.subgroups)
     if held:
         partitions(held.cohort, [each.column for each in subgroups], subgroups)  # refuse a fault early
+    if settings.jobs != 1 and not settings.scheduler:
+        compile_side_by_side()
     done = validate(make_cohort(dataset, settings), settings, settings, out and start_folder(out), progress)
     model = done.final.model.at_prevalence(settings.prevalence)
     development, validation = development_evidence(dataset, done, subgroups), None
