@@ -65,7 +65,7 @@ def cec_comparison(runs=10, evaluations=15_000):
             for peer in peers.values():
                 peer(epoch=evaluations // 30 - 1, pop_size=30).solve(
                     problem(function.evaluate, function.lb, function.ub),
-                    termination={"max_fe": evaluations, "log_to": None},
+                    termination={"max_fe": evaluations},
                     seed=0,
                 )
 
