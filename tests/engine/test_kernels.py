@@ -11,7 +11,6 @@ from sklearn.model_selection import KFold
 from sklearn.neighbors import KNeighborsClassifier
 
 from swarmdx.engine import fitness
-from swarmdx.engine.curves import interpolate
 from swarmdx.engine.decisions import kernel_sums, removal_costs
 from swarmdx.engine.folds import flatten_splits
 from swarmdx.engine.forest import bin_columns, bin_edges, bin_rows, grow_forest, importances
@@ -114,14 +113,3 @@ def test_kernel_sums_and_removal_costs(rng):
     changes = [kernel(vectors, vectors) - kernel(*[np.delete(vectors, j, axis=1)] * 2) for j in range(4)]
     costs = [np.trace(coefficients @ change @ coefficients.T) / 2 for change in changes]
     assert removal_costs(vectors, coefficients, 0.3) == pytest.approx(costs, abs=1e-5)
-
-
-def test_curves(rng):
-    knots, values, X = (
-        np.sort(rng.normal(size=(1, 11))),
-        rng.normal(size=(1, 11)),
-        rng.normal(size=(200, 1)) * 2,
-    )
-    held = [np.pad(array, ((0, 0), (1, 1)), mode="edge") for array in (knots, values)]
-    assert interpolate(X, *held) == pytest.approx(np.interp(X, knots[0], values[0]))
-    assert interpolate(X, np.array([[0.0, 1.0]]), np.array([[1.0, 3.0]])) == pytest.approx(1 + 2 * X)

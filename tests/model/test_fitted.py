@@ -8,7 +8,6 @@ import pytest
 
 from swarmdx import InputError
 from swarmdx.errors import DataWarning
-from swarmdx.model.learners import base
 
 
 def test_a_shifted_model_changes_no_label(clinic, clinic_model):
@@ -57,16 +56,6 @@ def test_a_blank_answer_counts_as_neither_yes_nor_no(clinic, model_of):
     model = model_of(table, "logistic")
     no, blank, yes = model.predict_proba(table.loc[[0] * 3].assign(smoker=[0, None, 1]))[:, 1]
     assert no + 0.01 < blank < yes - 0.01
-
-
-@pytest.mark.parametrize("classes", [2, 3])
-@pytest.mark.parametrize("method", ["auto", "boosting", "svm"])
-def test_numpy_and_compiled_code_give_the_same_risks(method, classes, clinic, clinic_model, monkeypatch):
-    model, table = clinic_model(method, classes), clinic(30, seed=1)
-    table.loc[:1, "marker"] = [1e4, 1e-4]
-    compiled = model.predict_proba(table)
-    monkeypatch.setattr(base, "sys", type("Unloaded", (), {"modules": {}}))
-    np.testing.assert_allclose(model.predict_proba(table), compiled, atol=1e-11)
 
 
 def test_the_default_model_predicts_and_explains_with_numpy_alone(clinic_model, tmp_path):

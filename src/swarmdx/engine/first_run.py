@@ -8,7 +8,6 @@ import numpy as np
 from swarmdx.engine.batches import solve_batch
 from swarmdx.engine.boosting import Booster
 from swarmdx.engine.compiler import awaits_caching
-from swarmdx.engine.curves import interpolate
 from swarmdx.engine.decisions import kernel_sums
 from swarmdx.engine.forest import bin_columns, grow_forest
 from swarmdx.engine.sigmoid import fit_sigmoids
@@ -31,7 +30,6 @@ def _compile_the_rest() -> None:
     grow_forest(codes, _Y, 1, 0)
     leaf_sums(*Booster(codes, _Y, np.arange(len(_Y)), np.ones(len(_Y)), 64, 2, 0.1, 0).grow(1), _X)
     kernel_sums(_X, _X.T, 1.0, False, _X)
-    interpolate(_X, _X.T, _X.T)
     fit_sigmoids(_X.T, _Y > 0)
 
 

@@ -33,11 +33,9 @@ def contributions(
     They are exact up to `MAX_EXACT_FEATURES`. Every row is explained by the same coalitions, so its answer
     does not depend on the rows beside it.
     """
-    baseline, features = shift(function.probabilities(background)).mean(axis=0), X.shape[1]
-    distances, parts = (
-        shift(function.probabilities(X)) - baseline,
-        np.zeros((len(X), features, len(baseline))),
-    )
+    usual, own = np.split(shift(function.probabilities(np.vstack([background, X]))), [len(background)])
+    baseline, features = usual.mean(axis=0), X.shape[1]
+    distances, parts = own - baseline, np.zeros((len(X), features, len(baseline)))
     if features > MAX_REGRESSION_FEATURES and len(X):
         orders = _walks(features)
         for order in orders:

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from swarmdx.model.checks import check_numbers, require
-from swarmdx.model.learners.base import numba_is_loaded
+from swarmdx.model.interpolation import interpolate
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,17 +17,7 @@ class Scaler:
     values: np.ndarray
 
     def transform(self, X: np.ndarray) -> np.ndarray:
-        if numba_is_loaded():
-            from swarmdx.engine.curves import interpolate
-
-            return interpolate(X, self.knots, self.values)
-        inside = np.column_stack(
-            [np.interp(*each) for each in zip(X.T, self.knots, self.values, strict=True)]
-        )
-        widths = np.diff(self.knots)
-        slopes = np.diff(self.values) / np.where(widths > 0, widths, np.inf)
-        below, above = np.minimum(X - self.knots[:, 0], 0), np.maximum(X - self.knots[:, -1], 0)
-        return inside + below * slopes[:, 0] + above * slopes[:, -1]
+        return interpolate(X, self.knots, self.values)
 
     def weighted(self, weights: np.ndarray) -> Self:
         """The same scaling, with each column then multiplied by its weight."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from swarmdx.messages import message
 from swarmdx.model.checks import check_numbers, require
+from swarmdx.model.interpolation import interpolate
 from swarmdx.model.learners.base import Description, Learner
 
 
@@ -56,12 +57,7 @@ class Curves(Additive, kind="curves"):
     values: np.ndarray  # (outputs, inputs, points)
 
     def terms(self, X: np.ndarray) -> np.ndarray:
-        terms = np.empty((X.shape[1], len(X), len(self.values)))
-        for column, knots in enumerate(self.knots):
-            below, shares = _place_among(X[:, column], knots)
-            values = self.values[:, column].T
-            terms[column] = values[below] + shares[:, None] * (values[below + 1] - values[below])
-        return terms
+        return interpolate(X.clip(self.knots[:, 0], self.knots[:, -1]), self.knots, self.values).T
 
     def describe(self) -> Description:
         rows = ((message("Curves"), len(self.knots)), (message("Most knots in a curve"), self.knots.shape[1]))
@@ -71,10 +67,3 @@ class Curves(Additive, kind="curves"):
         check_numbers(self.knots, inputs, None)
         check_numbers(self.values, outputs, *self.knots.shape)
         require(self.knots.shape[1] >= 2 and (np.diff(self.knots) >= 0).all())
-
-
-def _place_among(values: np.ndarray, knots: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For each value, the knot below it and how far it lies towards the next."""
-    places = np.interp(values, knots, np.arange(len(knots)))
-    below = np.minimum(places.astype(np.intp), len(knots) - 2)
-    return below, places - below

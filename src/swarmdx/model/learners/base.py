@@ -1,6 +1,5 @@
 """What every learner can do: score, describe, save and check itself."""
 
-import sys
 from abc import ABC, abstractmethod
 from dataclasses import fields
 from typing import Any, ClassVar
@@ -62,8 +61,3 @@ class Learner(ABC):
             mixed = np.where(masks[start : start + at_once, None, None], X[:, None], background)
             parts.append(self.scores(mixed.reshape(-1, X.shape[1])).reshape(*mixed.shape[:3], -1))
         return np.concatenate(parts)
-
-
-def numba_is_loaded() -> bool:
-    """Whether compiled code comes free. To load numba takes longer than NumPy needs for most predictions."""
-    return "numba" in sys.modules

@@ -1,19 +1,17 @@
 """Sums of kernel bumps: at an SVM's support vectors, or at the means of groups of patients."""
 
 from dataclasses import dataclass
-from functools import reduce
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from swarmdx.messages import Message, message
 from swarmdx.model.checks import check_numbers, require
-from swarmdx.model.learners.base import Description, Learner, numba_is_loaded
+from swarmdx.model.learners.base import Description, Learner
 
 if TYPE_CHECKING:
     from swarmdx.engine.machines import SupportVectorMachine
 
-_WORTH_COMPILED = 10_000_000
 _MASKS_AT_ONCE = 32
 _DISTANCE_CELLS = 3_000_000
 # A bump this far down counts for nothing, and a product of smaller ones would be slow to compute.
@@ -31,16 +29,19 @@ class Bumps(Learner, kind="bumps"):
     manhattan: bool = False  # or else the squared Euclidean distance
 
     def scores(self, X: np.ndarray) -> np.ndarray:
-        if numba_is_loaded() or (self.manhattan and len(X) * self.centres.size > _WORTH_COMPILED):
+        # Only SVMs need the engine. To load it takes longer than all the rest of a prediction.
+        if self.holds_rows or self.manhattan:
             from swarmdx.engine.decisions import kernel_sums
 
-            return (
-                kernel_sums(self.centres, self.coefficients, self.gamma, self.manhattan, X) + self.intercepts
-            )
-        return np.expm1(self._distances(X) * -self.gamma) @ self.coefficients.T + self.intercepts
+            sums = kernel_sums(self.centres, self.coefficients, self.gamma, self.manhattan, X)
+        else:
+            sums = np.expm1(self._squared_distances(X) * -self.gamma) @ self.coefficients.T
+        return sums + self.intercepts
 
     def mixed_scores(self, X: np.ndarray, background: np.ndarray, masks: np.ndarray) -> np.ndarray:
         """A bump is a product over the inputs, so a mixed row's is the patient's part times the other's."""
+        if len(X) < len(background):  # the coefficients are best multiplied into the fewer rows
+            return self.mixed_scores(background, X, ~masks).swapaxes(1, 2)
         # Large coefficients that cancel each other need more digits.
         dtype = np.float32 if np.abs(self.coefficients).sum(axis=1).max() < 2000 else np.float64
         taken, weights = masks.astype(dtype), self.coefficients.astype(dtype)
@@ -71,10 +72,7 @@ class Bumps(Learner, kind="bumps"):
         kernel = message("Laplacian") if self.manhattan else message("Radial basis function")
         return (message("Kernel"), kernel), (message("Gamma"), float(self.gamma))
 
-    def _distances(self, X: np.ndarray) -> np.ndarray:
-        if self.manhattan:
-            parts = (np.abs(values[:, None] - at) for values, at in zip(X.T, self.centres.T, strict=True))
-            return reduce(np.add, parts)
+    def _squared_distances(self, X: np.ndarray) -> np.ndarray:
         middle = self.centres.mean(axis=0)
         X, centres = X - middle, self.centres - middle
         return np.square(X).sum(axis=1)[:, None] + np.square(centres).sum(axis=1) - 2 * X @ centres.T
@@ -90,7 +88,7 @@ class Bumps(Learner, kind="bumps"):
 
 def _heights(taken: np.ndarray, exponents: np.ndarray) -> np.ndarray:
     """(masks, rows, centres): the bumps over each mask's inputs alone."""
-    summed = np.tensordot(taken, exponents, 1)
+    summed = (taken @ exponents.reshape(len(exponents), -1)).reshape(-1, *exponents.shape[1:])
     return np.exp(np.maximum(summed, _LOWEST_EXPONENT, out=summed), out=summed)
 
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from swarmdx.messages import message
 from swarmdx.model.checks import check_indices, check_numbers, require
-from swarmdx.model.learners.base import Description, Learner, numba_is_loaded
+from swarmdx.model.learners.base import Description, Learner
 
 if TYPE_CHECKING:
     from swarmdx.engine.trees import Nodes
 
 _SHALLOW = 6  # tests on the way to a leaf
-_TABLE_CELLS, _CACHED_CELLS = 4_000_000, 30_000
+_TABLE_CELLS, _PRODUCT_CELLS, _CACHED_CELLS = 4_000_000, 10_000_000, 30_000
 
 
 class _Paths(NamedTuple):
@@ -43,7 +43,7 @@ class Trees(Learner, kind="trees"):
         return cls(nodes.roots, nodes.column, cut, nodes.left, nodes.values, intercepts)
 
     def scores(self, X: np.ndarray) -> np.ndarray:
-        if numba_is_loaded() or self._paths is None:
+        if self._paths is None:
             from swarmdx.engine.trees import leaf_sums
 
             return leaf_sums(self.roots, self.column, self.cut, self.left, self.values, X) + self.intercepts
@@ -58,18 +58,26 @@ class Trees(Learner, kind="trees"):
         if (paths := self._paths) is None:
             return super().mixed_scores(X, background, masks)
         (leaves, depth), values = paths.nodes.shape, self.values[paths.leaves].astype(np.float32)
-        # For each mask and leaf, the tests that fall to the patient, as the bits of a number.
-        own = masks[:, self.column[paths.nodes]] @ (1 << np.arange(depth))
+        # For each leaf and mask, the tests that fall to the patient, as the bits of a number.
+        own, by_input = np.zeros((leaves, len(masks)), np.uint8), masks.T.astype(np.uint8, order="C")
+        for step, columns in enumerate(self.column[paths.nodes].T):
+            own += by_input[columns] * np.uint8(2**step)
         others = self._subsets_passed(background, paths)[::-1].reshape(-1, len(background))
-        places, reachable = own * leaves + np.arange(leaves), others.any(axis=1)
         scores = np.empty((len(masks), len(X), len(background), values.shape[1]), np.float32)
-        at_once = max(_TABLE_CELLS // len(others), 256)
+        at_once, reachable = max(_TABLE_CELLS // len(others), 256), others.any(axis=1)
         for first in range(0, len(X), at_once):
             rows = slice(first, first + at_once)
             passed = self._subsets_passed(X[rows], paths).reshape(len(others), -1)
             # A leaf that no patient or no background row can reach adds nothing.
             is_live = np.logical_and(passed.any(axis=1), reachable)
-            lives = [place[is_live[place]] for place in places]
+            if len(X) == 1 and is_live.sum() * len(masks) < _PRODUCT_CELLS:  # all masks in one product
+                subset, leaf = np.divmod(np.flatnonzero(is_live), leaves)
+                reached = (own[leaf] == subset.astype(np.uint8)[:, None]).astype(np.float32)
+                scores[:, 0] = np.tensordot(reached.T, others[is_live, :, None] * values[leaf, None], 1)
+                continue
+            lives = [
+                place[is_live[place]] for place in own.T.astype(np.intp, "C") * leaves + np.arange(leaves)
+            ]
             for output, of_leaves in enumerate(values.T):
                 weighted = others * np.tile(of_leaves, 2**depth)[:, None]
                 for mask, live in enumerate(lives):
