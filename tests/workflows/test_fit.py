@@ -9,7 +9,6 @@ from sklearn.metrics import recall_score, roc_auc_score
 from swarmdx import InputError, evaluate, load_model, study
 from swarmdx.settings import DemoSettings
 from swarmdx.stats.prevalence import shift_risk
-from swarmdx.validation.result.serial import read_results
 from swarmdx.workflows.fit import demo
 
 METRICS = {
@@ -25,6 +24,7 @@ METRICS = {
     "calibration_slope",
 }
 QUICK = {"method": "logistic", "folds": 3, "repeats": 1}
+FORMAT_1 = Path(__file__).parent / "fixtures" / "format-1"  # written by swarmdx 0.1.0
 
 
 def patients(n=120, labels=("no", "yes")):
@@ -170,18 +170,39 @@ def test_study_toml_runs_the_same_study_again(tmp_path):
         tmp_path / "table.csv", "ill", hold_out=0.3, against="age", seed=4, out=tmp_path / "out", **QUICK
     )
     assert study(settings=tmp_path / "out/study.toml").results == first.results
-    assert {"hold_out_predictions.csv", "hold_out_baseline_predictions.csv"} < set(
-        read_results(tmp_path / "out").files
-    )
-    assert read_results(tmp_path / "out").hold_out.metrics == first.result.hold_out.metrics
+    saved = json.loads((tmp_path / "out/results.json").read_text())
+    assert {"hold_out_predictions.csv", "hold_out_baseline_predictions.csv"} < set(saved.pop("files"))
+    assert saved == first.results
 
 
 def test_a_results_folder_of_the_first_release_opens_whole():
-    folder = Path(__file__).parent / "fixtures" / "format-1"
-    saved, model = read_results(folder), load_model(folder)
-    assert (saved.format, saved.data.rows, set(saved.baselines)) == (1, 60, {"logistic", "svm", "forest"})
-    assert model.metrics["auc"]["value"] == saved.metrics.auc.value
-    again = evaluate(folder, folder / "table.csv").result
-    assert again.internal_metrics.auc == saved.metrics.auc
-    assert again.shared_with_training == 1
-    assert evaluate(folder, pd.read_csv(folder / "table.csv")[:30]).result.shared_with_training == 1
+    old = json.loads((FORMAT_1 / "results.json").read_text())
+    assert load_model(FORMAT_1).metrics == old["metrics"]
+    again = evaluate(FORMAT_1, FORMAT_1 / "table.csv").results
+    assert (again["internal_metrics"], again["shared_with_training"]) == (old["metrics"], 1)
+    assert evaluate(FORMAT_1, pd.read_csv(FORMAT_1 / "table.csv")[:30]).result.shared_with_training == 1
+
+
+def test_the_documented_keys_of_the_first_release_are_all_still_written():
+    def shape(value):
+        if isinstance(value, dict):
+            return {(key, *rest) for key, each in value.items() for rest in shape(each)}
+        return {(type(value).__name__,)}
+
+    old = json.loads((FORMAT_1 / "results.json").read_text())
+    new = study(FORMAT_1 / "table.csv", "ill", folds=3, repeats=1).results
+    for key in (
+        "format",
+        "data",
+        "metrics",
+        "baselines",
+        "differences",
+        "warnings",
+        "approximations",
+        "validation",
+    ):
+        assert shape(old[key]) <= shape(new[key]), key
+    assert shape({key: old["model"][key] for key in ("method", "features", "threshold")}) <= shape(
+        new["model"]
+    )
+    assert new["format"] == old["format"]

@@ -112,7 +112,6 @@ def test_three_cases_are_refused_with_the_number_needed():
 def test_a_sensitivity_beyond_seven_cases_is_said_to_be_out_of_reach():
     found = study(table(70, share=0.1, signal=2), "ill", sensitivity=0.99, **QUICK).result
     assert "sensitivity-out-of-reach" in {finding.code for finding in found.findings}
-    assert found.procedure.reachable_sensitivity == 7 / 8
 
 
 @pytest.mark.parametrize("sites", [2, 3])

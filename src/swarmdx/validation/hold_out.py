@@ -3,7 +3,7 @@
 import os
 import re
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -104,6 +104,8 @@ def read_held_out(aside: SetAside, dataset: Dataset, settings: FitSettings) -> H
             "it. Hold out more patients, or others."
         )
         raise refusal(cause, aside.column)
+    # Notes on the file itself have been made once already.
+    cohort = replace(cohort, findings=tuple(each for each in cohort.findings if each not in dataset.findings))
     check_scores(cohort, learn_scores(dataset))
     return HeldOut(cohort, aside.split or Split("table", cohort.name), int(shared.sum()), tuple(findings))
 

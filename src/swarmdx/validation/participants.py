@@ -1,7 +1,8 @@
 """Counting a cohort's patients, and the rows that are left out of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -71,5 +72,9 @@ def without_rows(dataset: Dataset, excluded: np.ndarray) -> Dataset:
         **{name: values[kept] for name, values in arrays.items() if values is not None},
         centres=dataset.centres and replace(dataset.centres, codes=dataset.centres.codes[kept]),
         against={name: replace(each, values=each.values[kept]) for name, each in dataset.against.items()},
-        labels=lambda columns: {name: texts[kept] for name, texts in dataset.labels(columns).items()},
+        labels=partial(_some_labels, dataset, kept),
     )
+
+
+def _some_labels(dataset: Dataset, rows: np.ndarray, columns: Sequence[str]) -> dict[str, np.ndarray]:
+    return {name: texts[rows] for name, texts in dataset.labels(columns).items()}

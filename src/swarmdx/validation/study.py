@@ -1,7 +1,6 @@
 """From a study's folds and final fit to its typed result."""
 
 from collections.abc import Sequence
-from math import ceil
 
 import numpy as np
 from msgspec import structs
@@ -69,7 +68,7 @@ def fit_result(settings: FitSettings, done: Validation, evidence: Evidence, mode
         model=model_summary(model),
         training=final.record,
         specification=specification(model),
-        procedure=_procedure(dataset, settings, done),
+        procedure=_procedure(dataset, settings),
         validation=Design(
             own.predictions.n_folds,
             settings.repeats,
@@ -99,14 +98,7 @@ def important_columns(importance: dict[str, Estimate]) -> list[str]:
     return [name for name, fall in importance.items() if (fall.value or 0) > 0]
 
 
-def _procedure(dataset: Dataset, settings: FitSettings, done: Validation) -> Procedure:
-    # A new case falls below the lowest risk of m training cases with chance 1 / (m + 1).
-    records = [done.final.trained[0].record, *(fold.record for fold in done.own.folds)]
-    cases = int(np.sum(dataset.y == 1))
-    cases = (
-        cases if records[0].sensitivity_out_of_reach else cases - ceil(cases / done.own.predictions.n_folds)
-    )
-    out_of_reach = any(record.sensitivity_out_of_reach for record in records)
+def _procedure(dataset: Dataset, settings: FitSettings) -> Procedure:
     return Procedure(
         keep=tuple(dataset.schema.names[index] for index in dataset.keep),
         allow=settings.allow,
@@ -115,7 +107,6 @@ def _procedure(dataset: Dataset, settings: FitSettings, done: Validation) -> Pro
         max_features=settings.max_features,
         undersample=settings.undersample,
         prevalence=settings.prevalence,
-        reachable_sensitivity=cases / (cases + 1) if out_of_reach else None,
     )
 
 

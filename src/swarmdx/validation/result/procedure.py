@@ -27,8 +27,6 @@ class Procedure(Record, frozen=True):
     max_features: int | None  # the baselines had the same limit, and made their own choice
     undersample: bool  # the baselines too
     prevalence: float | None
-    # If --sensitivity is out of reach: the most that a threshold set on so few cases can promise.
-    reachable_sensitivity: float | None
 
 
 class Design(Record, frozen=True):

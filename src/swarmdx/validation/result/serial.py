@@ -1,17 +1,15 @@
-"""Results as JSON, and back."""
+"""Results as JSON."""
 
 from collections.abc import Mapping
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec import Struct, structs
 
-from swarmdx.errors import InputError
 from swarmdx.findings import Finding
-from swarmdx.messages import Message, message
-from swarmdx.stats.estimates import Differences, Metrics, Record, defined
+from swarmdx.messages import Message
+from swarmdx.stats.estimates import defined
 
 
 def as_json(value: Any) -> Any:
@@ -53,47 +51,3 @@ def _omitted_defaults(kind: type[Struct]) -> dict[str, Any]:
         for field in optional
         if kind.__struct_config__.omit_defaults
     }
-
-
-class SavedData(Record, frozen=True):
-    """The cohort of saved results."""
-
-    name: str
-    rows: int
-    patients: int
-    classes: tuple[str, ...]
-    class_rows: tuple[int, ...]
-    positive: str | None
-    target: str | None = None
-
-
-class SavedHoldOut(Record, frozen=True):
-    """The validation cohort of saved results."""
-
-    data: SavedData
-    metrics: Metrics
-
-
-class SavedResults(Record, frozen=True):
-    """The part of results.json that every version of `fit` and `evaluate` has written."""
-
-    format: int
-    data: SavedData
-    metrics: Metrics
-    warnings: tuple[str, ...]
-    files: tuple[str, ...]
-    versions: dict[str, str]
-    baselines: dict[str, Metrics] = msgspec.field(default_factory=dict)
-    differences: dict[str, Differences] = msgspec.field(default_factory=dict)
-    approximations: tuple[str, ...] = ()
-    hold_out: SavedHoldOut | None = None
-
-
-def read_results(folder: Path) -> SavedResults:
-    """The results of `fit` or `evaluate` in `folder`."""
-    try:
-        return msgspec.json.decode((folder / "results.json").read_bytes(), type=SavedResults)
-    except (OSError, msgspec.DecodeError):
-        raise InputError(
-            message("{folder} holds no finished results of fit or evaluate.", folder=str(folder))
-        ) from None
