@@ -118,6 +118,8 @@ def test_the_demo_runs_by_keyboard_on_a_phone(app, visit):
         press(name)
         page.wait_for_url(f"**/{step}")
     press("Swarm-tuned committee", "ArrowDown")
+    press("All other options")
+    press("Repeats", "1")
     press("Run")
     expect(page.locator("#downloads")).to_be_visible()
     press("Open the form")

@@ -84,7 +84,7 @@ def warm_up(until: Callable[[], bool]) -> None:
         if until():
             raise InterruptedError
 
-    settings = FitSettings(target="diagnosis", positive=("malignant",), folds=2, repeats=1, jobs=1)
+    settings = FitSettings(target="diagnosis", positive=("malignant",), folds=2, repeats=1)
     with suppress(InterruptedError):
         give_way()
         tiny = fit(demo_table().iloc[::7, -5:], settings, progress=give_way)

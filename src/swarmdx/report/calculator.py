@@ -23,13 +23,16 @@ NOTICE = message(
 )
 MOST_EXPLAINED_COLUMNS = 120  # beyond this a browser would hang while it works out what moved the risk
 
+_SCRIPTED_LEARNERS = ("linear", "curves", "bumps", "trees", "network", "points")  # in scoring.js
 _SHOWN_MEASURES = ("auc", "sensitivity", "specificity", "ppv", "npv", "accuracy")
 
 
 def calculator_html(model: Model, labels: Labels) -> str | None:
-    """One file that needs no network. None for a model that holds patients, which must not be published."""
+    """One offline file. None for a model that holds patients, or that the script cannot score."""
     arithmetic = export(model)
-    if arithmetic is None:
+    if arithmetic is None or arithmetic["link"]["kind"] != "softmax":
+        return None
+    if any(member["learner"]["kind"] not in _SCRIPTED_LEARNERS for member in arithmetic["members"]):
         return None
     if len(model.features) <= MOST_EXPLAINED_COLUMNS:
         rows = model.background.tolist()

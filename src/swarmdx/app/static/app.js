@@ -138,7 +138,8 @@ function savedValue(control) {
 
 function showSavedValue(control) {
   if (control.matches("[type=checkbox], [type=radio]")) control.checked = control.defaultChecked;
-  else if (control.matches("select") || control !== document.activeElement) control.value = savedValue(control) ?? "";
+  else if (control.matches("select") || control !== document.activeElement)
+    control.value = savedValue(control) ?? "";
 }
 
 function submit(form, button) {
@@ -156,8 +157,13 @@ function submit(form, button) {
 }
 
 async function upload(zone, file) {
-  const isReadable = await file.slice(0, 1).arrayBuffer().catch(() => false);
-  const fault = !isReadable ? "unreadable" : file.size > Number(document.body.dataset.uploadLimit) && "too-large";
+  const isReadable = await file
+    .slice(0, 1)
+    .arrayBuffer()
+    .catch(() => false);
+  const fault = !isReadable
+    ? "unreadable"
+    : file.size > Number(document.body.dataset.uploadLimit) && "too-large";
   if (fault) return toast([byId(fault).content.cloneNode(true)], { lasting: true });
   const address = new URL(zone.dataset.upload, location);
   address.searchParams.set("name", file.name);
@@ -194,7 +200,9 @@ document.addEventListener("input", ({ target }) => {
 });
 
 document.addEventListener("click", async (event) => {
-  const control = event.target.closest("[data-opens], [data-copies], [data-dismisses], a[href]:not([download], [target])");
+  const control = event.target.closest(
+    "[data-opens], [data-copies], [data-dismisses], a[href]:not([download], [target])",
+  );
   if (!control) return;
   const { opens, copies, dismisses } = control.dataset;
   if (opens) {
@@ -217,7 +225,8 @@ function dropTarget(event) {
 }
 
 function markDropTarget(zone) {
-  for (const other of document.querySelectorAll("[data-upload]")) other.classList.toggle("over", other === zone);
+  for (const other of document.querySelectorAll("[data-upload]"))
+    other.classList.toggle("over", other === zone);
 }
 
 document.addEventListener("dragover", (event) => {

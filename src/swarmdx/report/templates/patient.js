@@ -56,7 +56,9 @@ async function askServer(values) {
   if (response.status === 412) return { failure: say("replaced") };
   const answer = await response.json();
   if (answer.most_useful?.length) {
-    return { wanted: answer.most_useful.map((name) => page.columns.findIndex((column) => column.name === name)) };
+    return {
+      wanted: answer.most_useful.map((name) => page.columns.findIndex((column) => column.name === name)),
+    };
   }
   if (!response.ok) return { failure: [answer.detail, ...Object.values(answer.fields ?? {})].join(" ") };
   return {
@@ -149,7 +151,12 @@ function showClasses(probabilities) {
   const ranked = [...probabilities.keys()].sort((a, b) => probabilities[b] - probabilities[a]);
   const rows = ranked.map((code, place) => {
     const mark = place ? [] : [" ", element("span", "tag", say("likeliest"))];
-    const row = barRow([page.classes[code].title, ...mark], "", probabilities[code], percent(probabilities[code]));
+    const row = barRow(
+      [page.classes[code].title, ...mark],
+      "",
+      probabilities[code],
+      percent(probabilities[code]),
+    );
     row.dataset.probability = probabilities[code];
     return row;
   });
@@ -240,7 +247,10 @@ addEventListener("popstate", ({ state }) => {
 });
 
 addEventListener("beforeprint", () => {
-  const when = new Date().toLocaleString(document.documentElement.lang, { dateStyle: "long", timeStyle: "short" });
+  const when = new Date().toLocaleString(document.documentElement.lang, {
+    dateStyle: "long",
+    timeStyle: "short",
+  });
   byId("printed").textContent = when;
   byId("printed-reference").textContent = byId("reference").value || "\u00a0";
   for (const control of controls) control.placeholder = say("unknown");

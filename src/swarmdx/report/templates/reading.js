@@ -8,7 +8,8 @@ const brief = (value) => String(Number(value.toPrecision(6)));
 function readValue(typed, column) {
   if (!typed.trim()) return { value: column.unticked ?? NaN };
   if (column.choices) return { value: Number(typed) };
-  const plain = (text) => text.normalize("NFKC").replace(/[−–]/g, "-").replace("。", ".").toLowerCase().trim();
+  const plain = (text) =>
+    text.normalize("NFKC").replace(/[−–]/g, "-").replace("。", ".").toLowerCase().trim();
   const [text, unit] = [plain(typed), plain(column.unit)];
   const bare = unit && text.endsWith(unit) ? text.slice(0, -unit.length).trim() : text;
   const [, limit, sign, digits = "", exponent = ""] = NUMBER.exec(bare) ?? [];
@@ -41,7 +42,10 @@ function checked(value, column, limit) {
   }
   // One wild training value stretches the range, so a narrow column is also judged by its bulk.
   if (usual && usual[1] < 5 * usual[0] && value > 0 && (value > 5 * usual[1] || 5 * value < usual[0])) {
-    return { value, doubt: { key: "unusual", distance: Math.max(value / usual[1], usual[0] / value), ...facts } };
+    return {
+      value,
+      doubt: { key: "unusual", distance: Math.max(value / usual[1], usual[0] / value), ...facts },
+    };
   }
   return limit ? { value, doubt: { key: "limit", distance: 0, ...facts } } : { value };
 }

@@ -19,12 +19,15 @@ function interpolate(x, knots, values) {
   const above = knots.findIndex((knot) => knot > x);
   if (above <= 0) return values.at(above);
   const below = above - 1;
-  return values[below] + ((values[above] - values[below]) * (x - knots[below])) / (knots[above] - knots[below]);
+  return (
+    values[below] + ((values[above] - values[below]) * (x - knots[below])) / (knots[above] - knots[below])
+  );
 }
 
 // A scaler's end pieces run on, unless they have no width.
 function scale(x, knots, values) {
-  const slope = (from, to) => (knots.at(to) > knots.at(from) ? (values.at(to) - values.at(from)) / (knots.at(to) - knots.at(from)) : 0);
+  const slope = (from, to) =>
+    knots.at(to) > knots.at(from) ? (values.at(to) - values.at(from)) / (knots.at(to) - knots.at(from)) : 0;
   if (x < knots[0]) return values[0] + (x - knots[0]) * slope(0, 1);
   if (x > knots.at(-1)) return values.at(-1) + (x - knots.at(-1)) * slope(-2, -1);
   return interpolate(x, knots, values);
@@ -38,13 +41,15 @@ function encode({ sources, roles, fills }, row) {
   });
 }
 
-const weighted = ({ coefficients, intercepts }, terms) => coefficients.map((row, k) => intercepts[k] + dot(row, terms));
+const weighted = ({ coefficients, intercepts }, terms) =>
+  coefficients.map((row, k) => intercepts[k] + dot(row, terms));
 
 // Each kind of learner gives one score for each output.
 const LEARNERS = {
   linear: weighted,
 
-  curves: ({ knots, values }, x) => values.map((curves) => sum(x.map((each, i) => interpolate(each, knots[i], curves[i])))),
+  curves: ({ knots, values }, x) =>
+    values.map((curves) => sum(x.map((each, i) => interpolate(each, knots[i], curves[i])))),
 
   bumps(learner, x) {
     const heights = learner.centres.map((centre) => {
@@ -77,7 +82,9 @@ const LEARNERS = {
 };
 
 function memberScores({ columns, scaler, learner, weights }, encoded) {
-  const x = columns.map((column, i) => (scaler ? scale(encoded[column], scaler.knots[i], scaler.values[i]) : encoded[column]));
+  const x = columns.map((column, i) =>
+    scaler ? scale(encoded[column], scaler.knots[i], scaler.values[i]) : encoded[column],
+  );
   return LEARNERS[learner.kind](learner, x).map((score, k) => score * (weights[k] ?? weights[0]));
 }
 
@@ -107,7 +114,13 @@ function exactShares(risk, row, background) {
     const size = sum(row.map((_, i) => (subset >> i) & 1));
     return (factorial(size) * factorial(count - size - 1)) / factorial(count);
   };
-  return row.map((_, i) => sum(risks.map((without, subset) => ((subset >> i) & 1 ? 0 : weight(subset) * (risks[subset | (1 << i)] - without)))));
+  return row.map((_, i) =>
+    sum(
+      risks.map((without, subset) =>
+        (subset >> i) & 1 ? 0 : weight(subset) * (risks[subset | (1 << i)] - without),
+      ),
+    ),
+  );
 }
 
 // Shapley values from walks that lead from a background row to the patient, each also taken in reverse.
