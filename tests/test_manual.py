@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import swarmdx
 from swarmdx.cli.main import main
 
 ROOT = Path(__file__).parents[1]
@@ -43,3 +44,9 @@ def test_links_resolve(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), flags=re.M)
             assert anchor in [re.sub(r"[^\w -]", "", text).lower().replace(" ", "-") for text in headings]
+
+
+@pytest.mark.parametrize("name", swarmdx.__all__)
+def test_every_public_name_is_there_and_in_the_manual(name):
+    assert getattr(swarmdx, name).__name__ == name
+    assert name in (ROOT / "docs/python.md").read_text()

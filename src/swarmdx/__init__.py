@@ -16,7 +16,7 @@ _HOMES = {
     "SwarmSelector": "estimators.selector",
     "load_model": "model.storage",
     "minimize": "optimize",
-    "read_table": "tables",
+    "read_table": "tables.loading",
     **dict.fromkeys(("benchmark", "compare", "evaluate", "inspect", "study"), "workflows.api"),
 }
 __all__ = list(_HOMES)
