@@ -15,6 +15,8 @@ from swarmdx.model.methods.published import PUBLISHED, paper_pipeline
 from swarmdx.model.record import TrainingRecord
 from swarmdx.model.registry import BASELINES, names
 from swarmdx.model.threshold import choose_threshold
+from swarmdx.model.training_set import TrainingSet
+from swarmdx.settings.model import ModelSettings
 from swarmdx.tables.schema import Column, Schema
 
 PAIN = Column("pain", "category", levels=("none", "mild", "typical", "other"))
@@ -138,6 +140,19 @@ def test_risks_keep_the_prevalence_when_rows_are_drawn_by_class(
     codes = {finding.code for finding in trained.record.findings}
     assert ("rows-sampled" in codes) == (len(trained.rows) == 800) == (method not in ("logistic", "boosting"))
     assert ("search-sampled" in codes) == (method == "gwo-svm")
+
+
+@pytest.mark.parametrize("visits", [1, 2])
+def test_undersampled_rows_are_spread_over_the_inner_folds(visits):
+    rows = np.arange(60 * visits)
+    patients, columns = rows // visits, np.zeros(1, int)
+    y, learning, groups = (patients < 3) * 1, patients < 6, patients if visits > 1 else None
+    for seed in range(20):
+        data = TrainingSet(
+            rows[:, None], y, groups, patients, learning, columns, columns, np.ones(2), ModelSettings(), seed
+        )
+        for train, _ in data.full_splits(3):
+            assert np.bincount(y[train]).tolist() == [2 * visits] * 2
 
 
 def test_the_record_tells_only_of_what_ran(cohort, trainer):

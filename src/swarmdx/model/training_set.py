@@ -102,7 +102,9 @@ class TrainingSet:
         """Folds that test every row once, and train on the learning rows. Each `variant` deals them anew."""
 
         def deal() -> list[Split]:
-            dealt = stratified_folds(self.y, self.groups, n_folds, self.seed + variant)
+            # The few rows that undersampling left of a class must be spread too, or one fold may take all.
+            strata = 2 * self.y.astype(np.intp) + ~self.learning
+            dealt = stratified_folds(strata, self.groups, n_folds, self.seed + variant)
             return [(train[self.learning[train]], test) for train, test in dealt]
 
         return self.once(("splits", n_folds, variant), deal)
