@@ -45,7 +45,7 @@ class Auto(Method):
         if trees:
             logs = np.log(trees.out_of_fold)
             scores = np.vstack(
-                [scores, [((np.diff(logs) if data.classes == 2 else logs) - trees.link.offsets).T]]
+                [scores, [((np.diff(logs) if data.classes == 2 else logs) - data.logit_corrections()).T]]
             )
 
         selected = kernels.wide or data.must_select
