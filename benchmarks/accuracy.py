@@ -5,7 +5,6 @@ The folder keeps the rivals' risks between runs.
 """
 
 import sys
-import warnings
 
 import numpy as np
 import pandas as pd
@@ -16,7 +15,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from tables import DIAGNOSTIC, NARROW, PANEL, SET_ASIDE, WIDER, sample
 
-from swarmdx import DataWarning, DiagnosisClassifier
+from swarmdx.audit.dataset import load_dataset
+from swarmdx.model.training import Trainer
+from swarmdx.settings import ModelSettings, TableSettings
 
 SETS = {
     "panel": {"All": PANEL, "Diagnostic": DIAGNOSTIC, "Narrow": NARROW, "Wider": WIDER},
@@ -25,25 +26,29 @@ SETS = {
 SCORED_COLUMNS = 200  # `lasso` and `score` run on tables with fewer
 
 
-def our_risks(name: str, method: str) -> list[np.ndarray]:
+def our_risks(name: str, methods: tuple[str, ...]) -> dict[str, list[np.ndarray]]:
     """The risks of each fold's held-out rows. The audit may stop nothing that the rivals are given."""
-    rows, risks = sample(name), []
-    X, patients = rows.drop(columns=["y", "patient"], errors="ignore"), rows.get("patient")
-    model = DiagnosisClassifier(method, allow=list(X), random_state=0)
+    rows, risks = sample(name), {method: [] for method in methods}
+    features = list(rows.columns.difference(["y", "patient"]))
+    reading = TableSettings(target="y", group="patient" if "patient" in rows else "none", allow=features)
+    data = load_dataset(rows, reading, refuse_leaks=False)
+    assert len(data.y) == len(rows)
     for train, test in folds(name):
-        with warnings.catch_warnings(action="ignore", category=DataWarning):
-            model.fit(
-                X.iloc[train], rows["y"].iloc[train], None if patients is None else patients.iloc[train]
-            )
-            risks.append(model.predict_proba(X.iloc[test])[:, 1])
+        related = {
+            key: codes[train] for key in ("groups", "patients") if (codes := getattr(data, key)) is not None
+        }
+        trainer = Trainer(
+            data.X[train], data.y[train], data.schema, data.classes, ModelSettings(), 0, **related
+        )
+        for method in methods:
+            risks[method].append(trainer.train(method).probabilities(data.X[test])[:, 1])
     return risks
 
 
 def one_table(name: str, rivals) -> dict[str, float]:
     truths = [sample(name)["y"].iloc[test] for _, test in folds(name)]
     methods = ("auto", "lasso", "score") if sample(name).shape[1] <= SCORED_COLUMNS else ("auto",)
-    risks = {method: our_risks(name, method) for method in methods}
-    risks |= {rival: rivals(name, rival) for rival in RIVALS}
+    risks = our_risks(name, methods) | {rival: rivals(name, rival) for rival in RIVALS}
     aucs = {method: np.mean(list(map(roc_auc_score, truths, each))) for method, each in risks.items()}
     line = LogisticRegression(C=np.inf).fit(logit(np.concatenate(risks["auto"]))[:, None], pd.concat(truths))
     return aucs | {"slope": line.coef_.item()}
