@@ -1,4 +1,5 @@
 import pickle
+from dataclasses import replace
 
 import msgspec
 import numpy as np
@@ -153,6 +154,22 @@ def test_undersampled_rows_are_spread_over_the_inner_folds(visits):
         )
         for train, _ in data.full_splits(3):
             assert np.bincount(y[train]).tolist() == [2 * visits] * 2
+
+
+@pytest.mark.parametrize(("method", "known"), [("logistic", 4), ("score", 6)])
+def test_a_kept_column_that_the_model_cannot_use_is_pointed_out(method, known, cohort, trainer):
+    X, y, _ = cohort(100)
+    X[known:, 5] = np.nan
+    trained = replace(trainer(X, y, evaluations=30), keep=(5,)).train(method)
+    assert 5 not in trained.columns
+    assert [(each.code, each.column) for each in trained.record.findings] == [("kept-column-unusable", "x5")]
+
+
+def test_no_other_column_takes_a_kept_ones_place_in_a_panel(cohort, trainer):
+    X, y, _ = cohort(100)
+    X[4:, 5] = np.nan
+    with pytest.raises(InputError, match="'x5' cannot be kept"):
+        replace(trainer(X, y, max_features=1), keep=(5,)).train("logistic")
 
 
 def test_the_record_tells_only_of_what_ran(cohort, trainer):

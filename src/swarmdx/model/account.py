@@ -27,18 +27,9 @@ class Preparation:
     flagged_blanks: bool
     encoded: bool
     unusable: int  # columns known for too few patients
-    unusable_kept: tuple[str, ...]  # those of them that the user asked to keep
 
     @classmethod
-    def of(
-        cls,
-        X: np.ndarray,
-        recoded: np.ndarray,
-        schema: Schema,
-        encoder: Encoder,
-        keep: tuple[int, ...],
-        offered: int,
-    ) -> Self:
+    def of(cls, X: np.ndarray, recoded: np.ndarray, schema: Schema, encoder: Encoder, offered: int) -> Self:
         """`recoded` is X with rare labels made blank, and `offered` counts the rows before any were drawn."""
         blanks, used = np.isnan(recoded).sum(axis=0), np.isin(np.arange(X.shape[1]), encoder.sources)
         has_labels = np.array([column.binary or bool(column.levels) for column in schema.columns])
@@ -50,12 +41,13 @@ class Preparation:
             flagged_blanks=bool((encoder.roles == IS_BLANK).any()),
             encoded=bool((encoder.roles >= 0).any()),
             unusable=int(np.count_nonzero(~used)),
-            unusable_kept=tuple(schema.columns[index].name for index in keep if not used[index]),
         )
 
 
-def training_record(method: str, fit: Fit, data: TrainingSet, preparation: Preparation) -> TrainingRecord:
-    """The record of one method's run on `data`."""
+def training_record(
+    method: str, fit: Fit, data: TrainingSet, preparation: Preparation, not_kept: list[str]
+) -> TrainingRecord:
+    """The record of one method's run on `data`. `not_kept` names columns that it was to use, and cannot."""
     sensitivity, offered = data.settings.sensitivity, preparation.rows_offered
     out_of_reach = sensitivity is not None and not is_within_reach(sensitivity, _cases(data))
     steps = [
@@ -80,7 +72,7 @@ def training_record(method: str, fit: Fit, data: TrainingSet, preparation: Prepa
         threshold_rule=None if data.classes > 2 else "youden" if sensitivity is None else "sensitivity",
         required_sensitivity=sensitivity,
         sensitivity_out_of_reach=out_of_reach,
-        findings=(*_findings(method, fit, data, preparation, out_of_reach), *fit.findings),
+        findings=(*_findings(method, fit, data, preparation, not_kept, out_of_reach), *fit.findings),
     )
 
 
@@ -160,13 +152,18 @@ def _threshold_step(data: TrainingSet, out_of_reach: bool) -> Step:
 
 
 def _findings(
-    method: str, fit: Fit, data: TrainingSet, preparation: Preparation, out_of_reach: bool
+    method: str,
+    fit: Fit,
+    data: TrainingSet,
+    preparation: Preparation,
+    not_kept: list[str],
+    out_of_reach: bool,
 ) -> Iterator[Finding]:
     use_all = (remedy(message("Use every row."), exact=True),)
-    for name in preparation.unusable_kept:
+    for name in not_kept:
         text = message(
-            "{column} could not be kept in the model: fewer than five training patients have a value, or any "
-            "one label, in it.",
+            "{column} could not be kept in the model: too few training patients have a value in it, or "
+            "differ in it.",
             column=quoted(name),
         )
         yield Finding("kept-column-unusable", WARNING, text, name)

@@ -9,7 +9,7 @@ import numpy as np
 from swarmdx.errors import InputError
 from swarmdx.estimators.splits import subsample, undersample
 from swarmdx.findings import STOP, Finding
-from swarmdx.messages import message, plural
+from swarmdx.messages import message, plural, quoted
 from swarmdx.model.account import Preparation, training_record
 from swarmdx.model.background import synthetic_background
 from swarmdx.model.coverage import measure_coverage
@@ -102,7 +102,8 @@ class Trainer:
         threshold = choose_threshold(fit.out_of_fold, data.y, self.settings.sensitivity, data.shares[1])
         columns, function = RiskFunction(prepared.encoder, fit.members, fit.link).without_unused()
         inner = (prepared.rows[prepared.representative], fit.out_of_fold[prepared.representative])
-        record = training_record(method_name(named), fit, data, prepared.preparation)
+        not_kept = [self.schema.columns[index].name for index in np.setdiff1d(self.keep, columns).astype(int)]
+        record = training_record(method_name(named), fit, data, prepared.preparation, not_kept)
         return Trained(function, self._labels, threshold, columns, prepared.rows, inner, record)
 
     def model(self, trained: Trained) -> Model:
@@ -166,8 +167,22 @@ class Trainer:
             seed=self.seed,
             n_jobs=self.n_jobs,
         )
-        preparation = Preparation.of(offered, X, self.schema, encoder, self.keep, len(self.y))
+        if data.must_select:
+            self._require_kept(encoder)
+        preparation = Preparation.of(offered, X, self.schema, encoder, len(self.y))
         return _Prepared(rows, encoder, data, preparation, _representative(y, self._shares, rng))
+
+    def _require_kept(self, encoder: Encoder) -> None:
+        """Another column would take a kept one's place, so the folds would judge the wrong panel."""
+        for index in self.keep:
+            if index not in encoder.sources:
+                name = self.schema.columns[index].name
+                cause = message(
+                    "{column} cannot be kept in the model: in some training set, fewer than five patients "
+                    "have a value, or any one label, in it. Take it out of {--keep}.",
+                    column=quoted(name),
+                )
+                raise InputError(Finding("kept-column-unusable", STOP, cause, name))
 
 
 def check_demands(settings: ModelSettings, classes: int, kept: int) -> None:

@@ -145,9 +145,8 @@ def constraints(procedure: Procedure, view: View) -> str:
         "The model was limited to {count:,} predictors.",
         procedure.max_features,
     )
-    kept = procedure.keep and message(
-        "These predictors were always included: {names}.", names=view.names(procedure.keep)
-    )
+    used = [name for name in procedure.keep if name in view.model.features]
+    kept = used and message("These predictors were always included: {names}.", names=view.names(used))
     return sentences(limit or "", kept or "")
 
 

@@ -54,7 +54,7 @@ _INTERCEPT_FAULTS = {
     "higher": message("The predicted risks were too low on average."),
 }
 _CALIBRATION = {
-    "no_link": message("The predicted risks showed no link with what happened."),
+    "no_link": message("The predicted risks showed no clear link with what happened."),
     "cannot_tell": message("These data cannot tell whether the predicted risks match what happened."),
     "no_clear_departure": message("The predicted risks showed no clear departure from what happened."),
 }
