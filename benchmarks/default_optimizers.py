@@ -21,6 +21,8 @@ from swarmdx.optimize import OPTIMIZERS
 from swarmdx.stats.ranks import rank
 
 ROWS, FOLDS = 300, 3
+# The other five have up to thousands of columns, on which the selector is slow.
+SELECTOR_PANEL = [name for name in PANEL if name not in ("DBCD", "DLBCL", "NSBCD", "chop", "vdv")]
 AUTO_DEFAULT, AUTO_BUDGET = "pso", 56
 FEW = ("pso", "gwo", "ewoa", "de", "lshade", "ga", "random")
 
@@ -62,10 +64,10 @@ def chosen_features(optimizer, seed, X, y, X_test):
     return model.predict_proba(search.transform(X_test))[:, 1], 1 - search.best_fitness_
 
 
-def estimator_scores(search, optimizers):
+def estimator_scores(search, optimizers, names=PANEL):
     """(tables, optimisers, 2): the held-out AUC, and the search's own score."""
-    scores = np.zeros((len(PANEL), len(optimizers), 2))
-    for row, name in enumerate(PANEL):
+    scores = np.zeros((len(names), len(optimizers), 2))
+    for row, name in enumerate(names):
         for seed, (X, y, X_test, y_test) in enumerate(splits(name)):
             for column, optimizer in enumerate(optimizers):
                 held_out, fitness = search(optimizer, seed, X, y, X_test)
@@ -104,10 +106,12 @@ if __name__ == "__main__":
     wanted = sys.argv[1:] or ("auto", "svc", "selector")
     with threadpool_limits(1):
         if "auto" in wanted:
-            report("auto", AUTO_DEFAULT, FEW, auto_scores(FEW))
+            report("auto", # The other five have up to thousands of columns, on which the selector is slow.
+SELECTOR_PANEL = [name for name in PANEL if name not in ("DBCD", "DLBCL", "NSBCD", "chop", "vdv")]
+AUTO_DEFAULT, FEW, auto_scores(FEW))
         if "svc" in wanted:
             report(
                 "SwarmSVC", SwarmSVC().optimizer, [*OPTIMIZERS], estimator_scores(tuned_svm, [*OPTIMIZERS])
             )
         if "selector" in wanted:
-            report("SwarmSelector", SwarmSelector().optimizer, FEW, estimator_scores(chosen_features, FEW))
+            report("SwarmSelector", SwarmSelector().optimizer, FEW, estimator_scores(chosen_features, FEW, SELECTOR_PANEL))
