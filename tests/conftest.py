@@ -2,6 +2,8 @@ import os
 import shutil
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -28,6 +30,25 @@ def data_dir():
 def soffice():
     """LibreOffice's command."""
     return shutil.which("soffice") or missing("LibreOffice is not on PATH")
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+@pytest.fixture
+def clinic(rng):
+    """200 generated patients with a yes/no outcome called `ill`."""
+    ill = rng.random(200) < 0.4
+    return pd.DataFrame(
+        {
+            "age": rng.integers(20, 90, 200),
+            "sex": rng.choice(["female", "male"], 200),
+            "glucose": rng.normal(100 + 20 * ill, 15).round(1),
+            "ill": np.where(ill, "yes", "no"),
+        }
+    )
 
 
 @pytest.fixture(autouse=True)

@@ -23,6 +23,8 @@ NO_MEASUREMENTS = {
     "unused": lambda rng: None,
     "ID": lambda rng: rng.permutation(200) + 0.1 * (np.arange(200) < 3),
     "diagnostics_Image-original_Mean": lambda rng: rng.normal(-700, 200, 200),
+    "id": lambda rng: rng.uniform(1000, 9000, 200).round(2),
+    "T2_diagnostics_Mask.original_VoxelNum": lambda rng: rng.integers(100, 9000, 200),
     "telephone": lambda rng: rng.integers(10**6, 10**7, 200),
 }
 MEASUREMENTS = {
@@ -49,6 +51,7 @@ MEASUREMENTS = {
     "PT": lambda rng: rng.integers(40, 120, 200),
     "pt": lambda rng: np.sort(rng.normal(80, 15, 200).round()),
     "LV ID": lambda rng: rng.normal(4.8, 0.5, 200).round(2),
+    "diagnostics_ordered": lambda rng: rng.integers(0, 12, 200),
     "income": lambda rng: [f"{number:05}" for number in rng.integers(2000, 15000, 200)],
     "poverty": lambda rng: [f"{number:05.0f}" for number in rng.lognormal(7, 0.7, 200)],
     "icd": lambda rng: rng.choice([f"I{code}" for code in range(10, 40)], 200),

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.spatial import KDTree
+from sklearn.datasets import load_iris
 
 
 def most(ill, rng, share=0.6):
@@ -26,6 +27,12 @@ LEAKS = {
     ),
     "codes of many cases": lambda ill, rng: np.where(most(ill, rng), 2, rng.integers(0, 2, 200)),
     "an amount in many cases": lambda ill, rng: most(ill, rng) * rng.uniform(20, 70, 200),
+    "several labels of some cases": lambda ill, rng: np.where(
+        ill & (np.cumsum(ill) % 3 == 0), np.resize(["a", "b"], 200), "kein"
+    ),
+    "nearly half of the cases": lambda ill, rng: np.where(
+        ill & (np.cumsum(ill) % 9 < 4), rng.random(200), np.nan
+    ),
     "化疗": lambda ill, rng: np.where(most(ill, rng, 0.4), "是", "否"),
 }
 
@@ -53,6 +60,21 @@ def test_strong_honest_markers_are_no_leak(clinic, load, seed):
     clinic["cytology"] = np.clip(rng.normal(2 + 4 * ill, 1.5).round(), 1, 10)
     clinic["ordered more often"] = np.where(rng.random(200) < 0.3 + 0.5 * ill, rng.normal(size=200), np.nan)
     assert load(clinic).X.shape == (200, 9)
+
+
+def test_a_coarse_measurement_that_separates_well_only_warns(inspect):
+    flowers, species = load_iris(return_X_y=True)
+    result = inspect(pd.DataFrame(flowers).assign(ill=species))
+    assert [(each.severity, each.code) for each in result.findings] == [("warning", "suspect-column")] * 2
+
+
+@pytest.mark.parametrize(("cases", "controls", "signs"), [(90, 110, 30), (24, 22, 15)])
+def test_a_sign_of_some_cases_or_one_that_few_controls_lack_only_warns(
+    inspect, clinic, cases, controls, signs
+):
+    rows = np.arange(cases + controls)
+    result = inspect(clinic.iloc[rows].assign(sign=rows < signs, ill=rows < cases))
+    assert [(each.severity, each.column) for each in result.findings] == [("warning", "sign")]
 
 
 def test_many_one_sided_signs_mean_healthy_controls_but_a_stage_still_leaks(clinic, inspect, rng):
@@ -101,6 +123,13 @@ def followed(clinic, rng, target, name):
         ("ill", "time"),
         ("dead", "months followed"),
         ("dead", "time to death or censoring"),
+        ("dead", "survival since diagnosis (months)"),
+        ("dead", "time at risk"),
+        ("dead", "last_followup"),
+        ("status", "N_Days"),
+        ("status", "rfstime"),
+        ("tot", "Überlebenszeit"),
+        ("死亡", "观察时间"),
         ("死亡", "OS时间"),
         ("死亡", "生存时间（月）"),
         ("结局", "随访时间"),
@@ -120,6 +149,8 @@ def test_the_time_to_the_outcome_stops_the_run_and_says_why(clinic, inspect, rng
         ("death", "follow-up glucose"),
         ("death", "years since last relapse"),
         ("death", "predicted survival (months)"),
+        ("death", "months since last follow-up"),
+        ("death", "surv2m"),
         ("ill", "days"),
     ],
 )
@@ -139,6 +170,12 @@ def test_a_rough_serial_number_in_a_table_sorted_by_class_is_a_leak(clinic, stop
 def test_sorting_makes_no_leak_of_a_strong_marker(clinic, stops, rng, by):
     clinic["marker"] = rng.normal(2.5 * (clinic.ill == "yes"))
     assert stops(clinic.assign(twin=rng.normal(clinic.marker, 0.3)).sort_values(by)) == []
+
+
+def test_subtypes_that_stand_in_blocks_are_no_serial_number(stops, rng):
+    subtype = np.arange(400) // 100
+    table = pd.DataFrame({"marker": rng.normal(subtype, 0.4), "age": rng.normal(60, 9, 400)})
+    assert stops(table.assign(ill=subtype % 2)) == []
 
 
 def oversampled(rng, columns, digits, added):

@@ -211,6 +211,13 @@ def test_a_recoded_column_stops_a_cohort_unless_allowed_and_warns_in_python(coho
     assert any(read_patients(shifted.head(9), schema).notes())
 
 
+@pytest.mark.parametrize(("codes", "shift"), [([0] * 19 + [1], 1), ([1, 2], -1), ([1, 2, 2, 3, 3], -1)])
+def test_codes_that_have_all_moved_by_one_stop_a_cohort(cohort, codes, shift):
+    cohort = cohort.assign(sign=np.resize(codes, 200))
+    (finding,) = refusals(cohort.assign(sign=cohort.sign + shift), trained_on(cohort))
+    assert (finding.code, finding.column) == ("cohort-unlike-training", "sign")
+
+
 def test_a_wild_training_value_does_not_hide_a_change_of_unit(cohort):
     schema = trained_on(cohort.assign(glucose=cohort.glucose.mask(cohort.index == 0, 1)), allow="glucose")
     assert refusals(cohort.assign(glucose=cohort.glucose / 18), schema)[0].column == "glucose"

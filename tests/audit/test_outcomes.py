@@ -51,6 +51,8 @@ def test_rows_without_an_outcome_are_counted_and_are_not_controls(clinic, load):
         ("alive", "dead", "LTFU"),
         ("alive", "dead", "withdrew consent"),
         (0, 1, "lost_to_followup"),
+        ("alive", "dead", "lost to follow-up (moved)"),
+        ("存活", "死亡", "失访:电话不通"),
     ],
 )
 def test_a_patient_lost_to_follow_up_is_no_survivor(clinic, load, no, yes, lost):
@@ -60,6 +62,11 @@ def test_a_patient_lost_to_follow_up_is_no_survivor(clinic, load, no, yes, lost)
     assert (dataset.classes, dataset.rows_without_outcome) == ((str(no), str(yes)), 15)
     assert lost.lower() in dataset.findings[0].text()
     assert load(table, negative=[no, lost]).rows_without_outcome == 0
+
+
+def test_a_code_among_words_is_asked_about(clinic, stops):
+    clinic.loc[:17, "ill"] = "9"
+    assert stops(clinic, positive="yes") == [("outcome-code", "ill")]
 
 
 @pytest.mark.parametrize("options", [{}, {"positive": 1}])

@@ -147,6 +147,13 @@ def test_an_id_on_each_patients_first_row_holds_below_it(visits, load, name):
     assert same_groups(load(table).patients, patient)
 
 
+@pytest.mark.parametrize("mark", ['"', "同上"])
+def test_a_ditto_mark_repeats_the_id_above(visits, load, mark):
+    table, patient = visits()
+    ids = pd.Series([f"P{number}" for number in patient])
+    assert same_groups(load(table.assign(patient=ids.mask(ids.duplicated(), mark))).patients, patient)
+
+
 def test_patients_whose_id_is_blank_or_a_placeholder_stay_apart(clinic, load, rng):
     ids = pd.Series(1000 + rng.permutation(200)).mask(rng.random(200) < 0.15)
     assert load(clinic.assign(patient_id=ids)).groups is None
@@ -162,6 +169,8 @@ def test_patients_whose_id_is_blank_or_a_placeholder_stay_apart(clinic, load, rn
         lambda number, second: f"P{number}V{second + 1}",
         lambda number, second: f"site{number % 3}/{number}/scan{second}.png",
         lambda number, second: number + (second + 1) / 10,
+        lambda number, second: 100 * (number + 1) + second + 1,
+        lambda number, second: f"P-{number:04}" if second else f"P{number}",
     ],
 )
 def test_two_eyes_or_two_visits_under_one_stem_are_one_patient(visits, load, spell):
@@ -282,10 +291,30 @@ def test_a_few_identical_rows_share_a_fold_and_many_copies_are_one_patient(visit
     assert (many.groups.max() + 1, many.patients.max() + 1) == (100, 100)
 
 
+def test_rows_that_are_equal_for_being_nearly_blank_are_no_copies(visits, load, rng):
+    table, _ = visits(1, 300, columns=20)
+    table.iloc[:150, :20] = np.nan
+    assert load(table.assign(age=rng.integers(30, 80, 300))).groups is None
+
+
+def test_equal_results_do_not_chain_patients_into_one(visits, load, rng):
+    table, patient = visits(6, 60)
+    table.iloc[::2, :6] = table.iloc[rng.integers(0, 360, 180), :6].to_numpy()
+    assert len(set(load(table.assign(patient_id=patient)).groups)) > 30
+
+
 def test_a_few_symptoms_repeat_naturally(load, rng):
     ill = rng.random(400) < 0.5
     symptoms = pd.DataFrame(rng.random((400, 3)) < 0.2 + 0.6 * ill[:, None]).assign(ill=ill)
     assert load(symptoms).groups is None
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_none_and_all_of_the_symptoms_are_common_without_copying(inspect, seed):
+    rng = np.random.default_rng(seed)
+    severity = rng.normal(size=100)
+    symptoms = pd.DataFrame(rng.normal(severity[:, None], 0.5, (100, 10)) > 0)
+    assert inspect(symptoms.assign(ill=rng.normal(severity) > 0)).findings == ()
 
 
 @pytest.mark.parametrize("name", ["hospital", "zq"])

@@ -54,27 +54,9 @@ def test_pima_zeros_are_pointed_out_and_go_only_where_a_name_makes_them_impossib
     unnamed = load(path, 9)
     assert not np.isnan(unnamed.X).any()
     assert {"column 2", "column 5", "column 6"} <= {finding.column for finding in unnamed.findings}
-    names = [
-        "Pregnancies",
-        "Glucose",
-        "BloodPressure",
-        "SkinThickness",
-        "Insulin",
-        "BMI",
-        "DPF",
-        "Age",
-        "ill",
-    ]
-    assert np.isnan(load(pd.read_csv(path, names=names)).X).sum(axis=0).tolist() == [
-        0,
-        5,
-        0,
-        227,
-        0,
-        11,
-        0,
-        0,
-    ]
+    names = ["Births", "Glucose", "BloodPressure", "SkinThickness", "Insulin", "BMI", "DPF", "Age", "ill"]
+    blanked = np.isnan(load(pd.read_csv(path, names=names)).X).sum(axis=0)
+    assert blanked.tolist() == [0, 5, 0, 227, 0, 11, 0, 0]
 
 
 def test_thyroid_ages_are_impossible_but_its_tsh_is_real(data_dir, load):
@@ -101,3 +83,10 @@ def test_merged_ids_fill_down_and_timestamps_are_no_features(data_dir, load):
     dataset = load(data_dir / "untidy/time_series_test_110_preprocess.xlsx", "出院方式")
     assert (len(set(dataset.patients)), len(set(dataset.patients[dataset.y == 1]))) == (110, 13)
     assert dataset.schema.names == ("乳酸脱氢酶", "超敏C反应蛋白", "淋巴细胞(%)")
+
+
+def test_parts_of_a_small_table_in_batches_are_separate_patients(data_dir, stops):
+    table = pd.read_csv(data_dir / "dataR2.csv")
+    for seed in range(40):
+        part = table.sample(frac=0.8, random_state=seed).sort_index().reset_index(drop=True)
+        assert stops(part, "Classification", positive=2) == []

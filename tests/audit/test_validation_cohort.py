@@ -33,3 +33,10 @@ def test_a_table_without_the_outcome_is_refused(visits, load):
     table, _ = visits(1)
     with pytest.raises(InputError, match="lacks the outcome, 'ill'"):
         read_cohort(table.drop(columns="ill"), load(table).schema, EvaluateSettings())
+
+
+def test_the_risks_that_predict_added_are_no_sign_of_patients(visits, load, rng):
+    table, _ = visits(1, 200)
+    risks = (rng.integers(0, 25, 200) * 2 + table.ill) / 50
+    cohort = read_cohort(table.assign(probability=risks), load(table).schema, EvaluateSettings())
+    assert (cohort.groups, cohort.findings) == (None, ())

@@ -35,6 +35,7 @@ _AMOUNT_NAME = re.compile(
     r".*(\b(age|alter|edad|years?|months?|weeks?|days?|weight|height|income|cost|amount|count|score|dose|level)\b"
     r"|年龄|体重|身高|收入|费用).*"
 )
+_RADIOMICS_NAME = re.compile(r"(.* )?diagnostics (versions?|configuration|image|mask)|general info ")
 _PAIR = re.compile(r"\d+ ?/ ?\d+.*")
 _SERIAL = re.compile(r"[^\s\d]*[ #]?\d\S*")
 _PADDED = re.compile(r"(?<![\d.,])0\d")
@@ -67,17 +68,18 @@ def why_no_measurement(profile: Profile, is_first: bool) -> Reason | None:
     """What a column is instead of a measurement, by its values and its name; None if it seems to be one."""
     if profile.parsed.is_date:
         return Reason.DATE
-    if profile.column.name.lower().startswith(("diagnostics_", "general_info_")):
+    if _RADIOMICS_NAME.match(profile.words):
         return Reason.SOFTWARE
     if not profile.distinct:
         return None
-    if not profile.is_whole:  # 92 and 92.1 are one patient's first and second record
-        if reason := _judge_name(profile, is_first):
-            fractions = profile.ordered % 1
-            return reason if np.mean(fractions == 0) > 0.5 or np.all(fractions < 0.55) else None
-        return None
     if reason := _judge_name(profile, is_first):
-        return reason
+        # 92 and 92.1 are one patient's first and second record, but "ID" is also an inner diameter.
+        fractions = profile.ordered % 1
+        is_numbering = np.mean(fractions == 0) > 0.5 or np.all(fractions < 0.55)
+        is_even = (is_first or profile.words == "id") and _is_flat(profile)
+        return reason if is_numbering or is_even or reason is Reason.PATIENT else None
+    if not profile.is_whole:
+        return None
     if profile.parsed.problems:  # 1007, 1014a, 1021
         return Reason.IDENTIFIER if is_first and _nearly_all_differ(profile) else None
     return _judge_integers(profile, is_first) if profile.is_number else _judge_text(profile, is_first)
@@ -138,9 +140,7 @@ def _judge_name(profile: Profile, is_first: bool) -> Reason | None:
 def _judge_text(profile: Profile, is_first: bool) -> Reason | None:
     distinct, filled = profile.distinct, len(profile.ordered)
     levels = profile.column.levels[:: 1 + distinct // 2000]
-    if distinct > 2 * FEW_VALUES and sum(bool(_PAIR.fullmatch(level)) for level in levels) > 0.9 * len(
-        levels
-    ):
+    if distinct > 2 * FEW_VALUES and np.mean([bool(_PAIR.fullmatch(level)) for level in levels]) > 0.9:
         return Reason.PAIR
     mostly_different = distinct > FEW_VALUES / 2 and 2 * distinct > filled
     if distinct > max(1.5 * FEW_VALUES, filled / 50) and _is_numbered(levels):

@@ -22,8 +22,10 @@ MAX_ROWS_EACH = 500
 MERGED_SHARE = 0.3  # fewer blanks may be patients whose ID was not recorded
 EDGE_COLUMNS = 60  # of a wider table, the numbers in this many columns at each end are tried
 
+_DITTO = ('"', "''", "〃", "”", "ditto", "same", "同上")
 _PART = re.compile(r"[^\W_]+")
 _LETTERS_OR_DIGITS = re.compile(r"\d+|[^\W\d_]+")
+_PADDING = re.compile(r"(?<!\d)0+(?=\d)")
 _SIDE = re.compile(r"(?<![a-z])(od|os|l|r|le|re|lt|rt|left|right)(?![a-z])|[左右][眼侧]?", re.IGNORECASE)
 
 
@@ -74,14 +76,20 @@ def _keys_of(table: Table, index: int, profile: Profile, seeming: Reason | None,
     seems_id = seeming in ID_REASONS
     levels, values = _exact(table, index, profile, seems_id)
     is_id = bool(seeming or levels) or could_be_numbering(profile, is_first=place == 0)
+    dittos = [levels.index(mark) for mark in _DITTO if mark in levels]
+    values = np.where(np.isin(values, dittos), np.nan, values) if dittos else values
     blank = np.isnan(values)
-    distinct, filled = len(levels) or profile.distinct, np.count_nonzero(~blank)
+    distinct, filled = len(levels) - len(dittos) or profile.distinct, np.count_nonzero(~blank)
     if distinct < filled and (filled < MAX_ROWS_EACH * distinct or seeming is Reason.PATIENT):
         yield Key(index, _without_placeholder(values), _is_declared(profile, seeming), is_id)
     if blank.any() and distinct > 0.9 * filled and (seems_id or place < 3):
         below = np.cumsum(~blank)  # merged cells become an ID on each patient's first row only
         yield Key(index, np.where(below > 0, below, np.nan), seems_id and blank.mean() > MERGED_SHARE, is_id)
-    if seems_id and not (levels or profile.is_whole):
+    if not levels and distinct > 0.9 * filled and profile.is_whole and seeming is not Reason.DATE:
+        # 1071 and 1072 are patient 107's two visits.
+        if len(set(profile.ordered[:100] % 10)) <= 6:
+            yield Key(index, values // 10, False, True)
+    elif seems_id and not (levels or profile.is_whole):
         yield Key(index, np.floor(values), False, True)
     if levels and seeming is not Reason.DATE:
         codes = np.nan_to_num(values, nan=-1).astype(np.intp)
@@ -129,11 +137,11 @@ def _stems(levels: tuple[str, ...]) -> Iterator[tuple[np.ndarray, bool]]:
         return
     if _merges([_SIDE.sub("", level) for level in sample]) and all(map(_SIDE.search, sample)):
         yield _ordered_codes([_SIDE.sub("", level) for level in levels]), True
-    seen = set()
+    seen, levels = set(), tuple(_PADDING.sub("", level) for level in levels)
     for pattern in (_PART, _LETTERS_OR_DIGITS):
-        parts = list(map(pattern.findall, sample))
+        parts = list(map(pattern.findall, levels[:500]))
         count = min(max(map(len, parts)), 6)
-        cuts = [slice(end) for end in range(1, count)] + [slice(-1), slice(1, None)]
+        cuts = [slice(end) for end in range(1, count + 1)] + [slice(-1), slice(1, None)]
         for cut in cuts + [slice(at, at + 1) for at in range(1, count)]:
             stems = tuple("\0".join(each[cut]) for each in parts)
             if stems not in seen and _merges(stems):
@@ -141,7 +149,7 @@ def _stems(levels: tuple[str, ...]) -> Iterator[tuple[np.ndarray, bool]]:
                 yield _ordered_codes(["\0".join(pattern.findall(level)[cut]) for level in levels]), False
 
 
-def _merges(stems: list[str] | tuple[str, ...]) -> bool:
+def _merges(stems: Collection[str]) -> bool:
     return MIN_VALUES <= len(set(stems)) < len(stems)
 
 

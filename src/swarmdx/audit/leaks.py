@@ -42,6 +42,7 @@ class _Sign(NamedTuple):
     code: str
     how: Message
     is_leak: bool  # otherwise only suspect
+    is_faint: bool = False  # not worth a warning by itself
 
 
 def find_leaks(
@@ -78,7 +79,7 @@ def find_leaks(
     for index, sign in signs.items():
         if sign and sign.is_leak and index not in allowed:
             yield _question(features[index], sign)
-        elif sign and (sign.is_leak or sign.code != "one-sided"):
+        elif sign and not sign.is_faint:
             text = message(
                 "{how} The results hold only if this is known before the diagnosis, and played no part in "
                 "making it.",
@@ -149,7 +150,7 @@ def _by_blanks(name: str, blank: np.ndarray, sample: Sample) -> Iterator[_Sign]:
     counts = sample.cross(blank.astype(np.intp))
     side = one_sided(sample, counts)
     tells = sample.errors_removed(counts.max(axis=1).sum()) >= SUSPECT_SHARE and sample.beyond_chance(counts)
-    if tells or (side and side[2] >= 0.5):
+    if tells or (side and side.share >= (0.5 if side.others else 0.4)):
         yield _Sign(
             "blanks", message("{column} is blank or filled in according to the outcome.", column=name), True
         )
@@ -157,6 +158,7 @@ def _by_blanks(name: str, blank: np.ndarray, sample: Sample) -> Iterator[_Sign]:
 
 def _by_values(profile: Profile, codes: np.ndarray, sample: Sample) -> Iterator[_Sign]:
     name, distinct, are_labels = quoted(profile.column.name), codes.max() + 1, not profile.is_number
+    by_size = 0.0 if are_labels else by_cut_offs(sample, codes)
     if are_labels or distinct <= max(MAX_CODES, len(codes) / 4):
         counts = sample.cross(codes)
         right = by_lookup(sample, codes, counts)
@@ -167,15 +169,16 @@ def _by_values(profile: Profile, codes: np.ndarray, sample: Sample) -> Iterator[
             how = message(
                 "{column} gives the outcome in {share:.1%} of rows.", column=name, share=right / len(codes)
             )
-            needed = LEAK_SHARE if are_labels or distinct <= MAX_CODES else SEPARATION_SHARE
-            yield _Sign("lookup", how, share >= needed or never_mixed)
-    if not are_labels and (share := by_cut_offs(sample, codes)) >= SUSPECT_SHARE:
-        if share >= SEPARATION_SHARE:
+            # A coarsely rounded measurement has few values too, but tells the class by its size.
+            are_codes = are_labels or distinct <= (MAX_CODES if by_size < SUSPECT_SHARE else FEW_VALUES)
             yield _Sign(
-                "separation", message("{column} separates the classes all but perfectly.", column=name), True
+                "lookup", how, never_mixed or share >= (LEAK_SHARE if are_codes else SEPARATION_SHARE)
             )
-        else:
-            yield _Sign("separation", message("{column} nearly separates the classes.", column=name), False)
+    if by_size >= SEPARATION_SHARE:
+        how = message("{column} separates the classes all but perfectly.", column=name)
+        yield _Sign("separation", how, True)
+    elif by_size >= SUSPECT_SHARE:
+        yield _Sign("separation", message("{column} nearly separates the classes.", column=name), False)
 
 
 def _by_own_values(
@@ -185,13 +188,14 @@ def _by_own_values(
     if profile.is_number and codes.max() >= 5:
         # The far end of a real scale is one-sided too. So only the commonest value is set against the rest.
         sizes = np.bincount(codes)
-        if sizes.max() < 0.15 * len(codes):
+        stands_out = sizes.argmax() in (0, codes.max()) or sizes.max() > 3 * np.sort(sizes)[-2]
+        if sizes.max() < 0.15 * len(codes) or not stands_out:
             return
         codes = (codes != sizes.argmax()).astype(np.intp)
     if (side := one_sided(sample, sample.cross(codes))) is None:
         return
-    code, _, share, others = side
-    named = _CONSEQUENCE_NAME.fullmatch(profile.words) is not None
+    code, values, share, others = side
+    named, rest = _CONSEQUENCE_NAME.fullmatch(profile.words), len(codes) - sample.sizes[code]
     # A value that only controls have is what a good test for ruling out looks like.
     rules_out = outcomes.cases not in (None, code) and 2 * sample.sizes[code] >= len(codes)
     how = message(
@@ -201,9 +205,13 @@ def _by_own_values(
         share=share,
         label=quoted(outcomes.classes[code]),
         others=others,
-        rows=len(codes) - sample.sizes[code],
+        rows=rest,
     )
     if share == 1 and not others:
         yield _Sign("own-class", how, True)
     elif not rules_out or (named and share >= 0.5):
-        yield _Sign("one-sided", how, share >= (0.25 if named else 0.5 if others else 0.4))
+        # A sign is one label, and a stage has several. A few controls may all lack an honest sign.
+        is_staged = values > 1 and not (others or profile.is_number)
+        needed = 0.25 if named or is_staged else 0.75 if rest < 30 else 0.5 if others else 0.4
+        is_leak = share >= needed
+        yield _Sign("one-sided", how, is_leak, is_faint=not is_leak and (others > 0 or share < 0.25))

@@ -105,6 +105,8 @@ def next_share_outcome(points: np.ndarray, y: np.ndarray) -> bool:
     )
     gains, by_chance = tenth - first, 1 - np.sum(np.square(np.bincount(y) / len(y)))
     # Where the classes stand in blocks, the outcome proves little, and batches are somewhat alike too.
-    least = 0.06 if np.mean(y[10:] != y[:-10]) < 0.5 * by_chance else 0.025
-    needed = max(least, 5 * gains.std() / np.sqrt(len(gains)), 3 * np.mean(twentieth - tenth))
+    fading = max(np.mean(twentieth - tenth), 0)
+    in_blocks = np.mean(y[10:] != y[:-10]) < 0.5 * by_chance
+    least, errors = (0.06 + 1.5 * fading, 7) if in_blocks else (0.025, 5)
+    needed = max(least, errors * gains.std() / np.sqrt(len(gains)), 3 * fading)
     return bool(gains.mean() > needed and np.mean(y[1:] != y[:-1]) < 0.7 * by_chance)

@@ -200,10 +200,8 @@ def _amended(column: Column, rules: Rules, index: int) -> Column:
 def _unreadable(table: Table, index: int, column: Column, read: NewColumn) -> list[Finding]:
     if not read.errors:
         return []
-    name, cells = (
-        table.names[index],
-        [text for text in dict.fromkeys(table.texts(index)) if text in read.errors],
-    )
+    name = table.names[index]
+    cells = [text for text in dict.fromkeys(table.texts(index)) if text in read.errors]
     cause = message("{cells} {cause}", cells=located(table, index, cells), cause=read.errors[cells[0]])
     remedies = as_missing(name, cells) or [remedy(message("Count them as missing."), allow=[name])]
     marks = DECIMAL_REMEDIES if read.is_ambiguous else ()
@@ -221,10 +219,11 @@ def _unlike_training(table: Table, index: int, column: Column, read: NewColumn) 
         return Finding("blank-column", WARNING, blank, column.name)
     if not strange.any():
         return None
-    # Where 1 and 2 have replaced 0 and 1, half of the cells still look right, and one answer is gone.
+    # Where one answer has another name now, the other cells still look right.
     answers, excess = len(column.levels) or 2 * column.binary, strange.sum() / filled - 1.5 * column.rare
     is_answer_gone = answers <= 3 and len(np.unique(read.values[read.flags == Flag.NONE])) < answers
-    is_most = filled >= MANY_PATIENTS and (excess > 0.5 or (excess >= 0.2 and is_answer_gone))
+    is_recoded = (excess >= 0.2 and is_answer_gone) or _is_shifted(read.values, column)
+    is_most = filled >= MANY_PATIENTS and (excess > 0.5 or is_recoded)
     if not is_most:
         strange = read.flags >= Flag.UNSEEN_LABEL
         if not strange.any():
@@ -252,21 +251,17 @@ def _unlike_training(table: Table, index: int, column: Column, read: NewColumn) 
             **facts,
         )
     trust = remedy(message("Use the column as it is."), allow=[table.names[index]])
-    return Finding(
-        "cohort-unlike-training",
-        STOP if is_most else WARNING,
-        cause,
-        column.name,
-        tuple(cells[:20]),
-        (trust,),
-    )
+    severity: Severity = STOP if is_most else WARNING
+    return Finding("cohort-unlike-training", severity, cause, column.name, tuple(cells[:20]), (trust,))
+
+
+def _is_shifted(values: np.ndarray, column: Column) -> bool:
+    """Whether a few codes are all one higher or lower than in training, as 1 and 2 are for 0 and 1."""
+    if column.low is None or column.high is None or column.high - column.low > 4 or np.any(values % 1 > 0):
+        return False
+    return (np.fmin.reduce(values) - column.low, np.fmax.reduce(values) - column.high) in ((1, 1), (-1, -1))
 
 
 def _remark(flag: int, text: str, column: Column) -> Message:
-    facts = {
-        "cell": quoted(text.strip()),
-        "value": text.strip(),
-        "low": column.low or 0,
-        "high": column.high or 0,
-    }
-    return _REMARKS[Flag(flag)].filled(**facts)
+    value, low, high = text.strip(), column.low or 0, column.high or 0
+    return _REMARKS[Flag(flag)].filled(cell=quoted(value), value=value, low=low, high=high)

@@ -26,8 +26,9 @@ _NOT_KNOWN = re.compile(
     r"|(outcome|status|result) (unknown|pending)|awaiting( \w+)?|don'?t know"
     r"|not (yet )?(assessed|evaluated|evaluable|determined|reported|stated|traced)"
     r"|(随访)?(失访|失联|失随访|丢失|脱落)|未随访|退出(研究)?|待查|待定|不明"
-    r"|unbekannt|inconnu|desconocido|perdu de vue"
+    r"|unbekannt|inconnue?|desconocid[oa]|perdue?s? de vue|p[eé]rdid[oa]( (en|de|al))?( el)? seguimiento"
 )
+_EXPLANATION = re.compile(r"\s*([(（,，:：;]| - ).*")  # as in "lost to follow-up (moved)"
 _UNKNOWN_CODE = re.compile(r"-\d+|9+|9+8|[78]{1,4}")
 
 
@@ -84,7 +85,7 @@ def read_labels(table: Table, target: int, missing: Collection[str], settings: O
     found = {key(level) for level in find_levels(list(set(texts)), missing)[0]}
     unknown = {*missing, *UNKNOWN - named}
     # "Lost" or "withdrawn" beside one other label is the event itself.
-    lost = set(filter(_NOT_KNOWN.fullmatch, found)) - named
+    lost = {word for word in found if _NOT_KNOWN.fullmatch(_EXPLANATION.sub("", word))} - named
     unknown |= lost if len(found - unknown - lost) > 1 else set()
     # A dash is a label beside "+", but no answer beside both yes and no, or beside several numbers.
     answers = found - unknown - NO_NUMBER
@@ -98,19 +99,14 @@ def read_labels(table: Table, target: int, missing: Collection[str], settings: O
 
 
 def unknown_codes(labels: Labels, settings: OutcomeSettings) -> list[Finding]:
-    """A question if the labels are numbers, and some stand apart as the 9 in 0, 1, 9 does."""
-    if (settings.positive and settings.negative) or not all(
-        re.fullmatch(r"-?\d{1,9}", n) for n in labels.names
-    ):
-        return []
-    numbers = sorted(map(int, labels.names))
-    usual = [number for number in numbers if 0 <= number < 7]
-    while usual and usual[-1] + 1 in numbers:
-        usual.append(usual[-1] + 1)
-    odd = [name for name in labels.names if int(name) not in usual]
-    if len(usual) < 2 or not all(
-        _UNKNOWN_CODE.fullmatch(name) and int(name) != usual[-1] + 2 for name in odd
-    ):
+    """A question if some labels stand apart, as the 9 does in 0, 1, 9 and in no, yes, 9."""
+    numbers = {name: int(name) for name in labels.names if re.fullmatch(r"-?\d{1,9}", name)}
+    top = max((number for number in numbers.values() if number < 7), default=0)
+    while top + 1 in numbers.values():
+        top += 1
+    odd = [name for name, number in numbers.items() if not 0 <= number <= top]
+    are_codes = all(_UNKNOWN_CODE.fullmatch(name) and numbers[name] != top + 2 for name in odd)
+    if not are_codes or len(labels.names) - len(odd) < 2 or (settings.positive and settings.negative):
         return []
     if not (odd := [name for name in odd if name not in _named(settings)]):
         return []

@@ -190,7 +190,10 @@ def _by_identical_rows(grouping: Grouping, measurements: Measurements, rows_are_
     columns = list(measurements.columns.values())
     if (codes := twins.identical_rows(columns)) is None:
         return grouping
-    if count(joined(grouping.together, codes)) == count(grouping.together):
+    before, after = np.bincount(grouping.together), np.bincount(joined(grouping.together, codes))
+    # Equal results here and there would chain patients with many visits into one.
+    is_chain = grouping.has_patients and after.max() > max(len(codes) / 10, 3 * before.max())
+    if len(after) == len(before) or is_chain:
         return grouping
     copies = len(codes) - count(codes)
     text = plural(

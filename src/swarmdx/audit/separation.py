@@ -7,6 +7,7 @@ columns as the table has, counting each patient once.
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -69,18 +70,24 @@ def by_lookup(sample: Sample, codes: np.ndarray, counts: np.ndarray) -> int:
     return int(np.count_nonzero((votes + sample.sizes / (len(codes) + 1)).argmax(axis=1) == sample.y))
 
 
-def one_sided(sample: Sample, counts: np.ndarray) -> tuple[int, np.ndarray, float, int] | None:
-    """The class with the most rows in codes that the other classes all but never have.
+class Side(NamedTuple):
+    """A class, and the values that the other classes all but never have."""
 
-    Gives the class, those codes, the share of the class that has them, and the other rows that do.
-    """
-    best = None
+    code: int
+    values: int  # how many there are
+    share: float  # of the class's rows that have them
+    others: int  # the other rows that do
+
+
+def one_sided(sample: Sample, counts: np.ndarray) -> Side | None:
+    """The class with the largest share of its rows in values of its own."""
+    best: Side | None = None
     for code, own in enumerate(counts.T):
         others = counts.sum(axis=1) - own
         candidates = np.flatnonzero((own >= 3) & (own >= 10 * others))
         candidates = candidates[np.argsort(others[candidates] / own[candidates], kind="stable")]
         chosen = candidates[np.cumsum(others[candidates]) <= RARE * others.sum()]
         share = own[chosen].sum() / max(own.sum(), 1)
-        if share > (best[2] if best else 0.1) and sample.beyond_chance(np.column_stack([own, others])):
-            best = code, chosen, float(share), int(others[chosen].sum())
+        if share > (best.share if best else 0.1) and sample.beyond_chance(np.column_stack([own, others])):
+            best = Side(code, len(chosen), float(share), int(others[chosen].sum()))
     return best

@@ -6,31 +6,33 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from swarmdx.audit.groups import first_rows
+from swarmdx.audit.groups import first_rows, row_codes
 from swarmdx.audit.profiles import Profile
 from swarmdx.audit.separation import Sample
 from swarmdx.messages import Message, message, quoted
 from swarmdx.tables.text_columns import FEW_VALUES
 from swarmdx.tables.words import name_words
 
-_UNIT = (
-    r"(time|t|days?|d|weeks?|wks?|months?|mos?|m|years?|yrs?|y|duration|period|length|in|of|total|天|月|年)"
-)
-_TIME = re.compile(
-    r"\b(time|days?|weeks?|wks?|months?|mos?|years?|yrs?|duration|period|length|[dmy]$)\b|[时期天月年]"
-)
+_SPAN = r"time|days?|weeks?|wks?|months?|m[ot]s?|years?|yrs?|duration|period|length|meses|mois|monate"
+_UNIT = rf"({_SPAN}|[tdmy]|in|of|total|天|月|年)"
+_TIME = re.compile(rf"\b({_SPAN}|[dmy]$|last f\w*( ?up)?$)\b|[时期天月年]")
 _FOLLOWED = re.compile(
     r"\b((overall |\w+ ?free )?surv(ival|ived)?|follow(ed)?( ?up)?|f ?u|fup|os|[pdre]fs"
-    r"|dss|css|dmfs|tt[pefrd])\b|总?生存|存活|随访"
+    r"|dss|css|dmfs|tt[pefrd]|überleben\w*|nachbeobachtung\w*|survie|suivi|supervivencia|seguimiento)\b"
+    r"|总?生存|存活|随访"
 )
 _ENDPOINT = re.compile(
-    r"\b(death|event|relapse|recurrence|progression|censor\w*|last contact|observation)\b|死亡|复发"
+    r"\b(death|alive|event|relapse|recurrence|progression|censor\w*|last contact|obs|observation|at risk"
+    r"|[io]n study|person)\b|死亡|复发|观察"
 )
-_PACKAGE_NAME = re.compile(r"(fu|surv|os|[des])time|lenfol")  # as in the data sets of statistical packages
-_BEFOREHAND = re.compile(r"\d|\b(predict\w*|prob\w*|expect\w*|since|before|prior|previous|age)\b|预[计期测]")
-_BARE_TIME = re.compile(rf"time( {_UNIT})*")
+# As in the data sets of statistical packages.
+_PACKAGE_NAME = re.compile(r"(fu|surv|os|[pdr]fs|life|[des])time ?\d?|time ?(2|to) ?(death|event)|lenfol")
+# A number is a horizon, as in a predicted "2-month survival". What follows "since" is where the clock starts.
+_BEFOREHAND = re.compile(r"\b(predict\w*|prob\w*|expect\w*|before|prior|previous|age)\b|预[计期测]")
+_START = re.compile(r"\bsince\b.*?(?= to |$)")
+_BARE_TIME = re.compile(rf"(time|时间|时长)( {_UNIT})*")
 _STAY = re.compile(
-    rf"((icu|hospital) )?(los|(length of )?(\w+ )?stay|days|weeks|months)( {_UNIT})*"
+    rf"((icu|hospital) )?(los|(length of )?(\w+ )?stay|(n )?days|weeks|months|duration|t)( {_UNIT})*"
     r"|.*住院(天数|时间|时长|日).*"
 )
 _EVENT = re.compile(
@@ -68,11 +70,12 @@ def follow_up_time(
 
 def _names_follow_up(name: str) -> bool:
     """True of `OS`, `survival (months)` and `days to death`, but not of `follow-up glucose`."""
-    if _BEFOREHAND.search(name):
-        return False
     if _FOLLOWED.fullmatch(name) or _PACKAGE_NAME.fullmatch(name):
         return True
-    return bool(_TIME.search(name) and (_FOLLOWED.search(name) or _ENDPOINT.search(name)))
+    if _BEFOREHAND.search(name) or (re.search(r"\d", name) and not re.search("time|时间", name)):
+        return False
+    rest = _START.sub("", name)
+    return bool(_TIME.search(name) and (_FOLLOWED.search(rest) or _ENDPOINT.search(rest)))
 
 
 def follow_row_order(features: dict[int, Profile], y: np.ndarray, patients: np.ndarray) -> list[int]:
@@ -90,7 +93,7 @@ def follow_row_order(features: dict[int, Profile], y: np.ndarray, patients: np.n
 
 
 def _has_one_trend(profile: Profile, rows: np.ndarray, y: np.ndarray) -> bool:
-    """Whether the values change with the rows' order as much within the classes as between them."""
+    """Whether the values change with the rows' order as much within the blocks as between them."""
     rows = rows[~np.isnan(profile.values[rows])]
     ranks = profile.ordered.searchsorted(profile.values[rows]).astype(float)
     if len(rows) < 30:
@@ -100,8 +103,12 @@ def _has_one_trend(profile: Profile, rows: np.ndarray, y: np.ndarray) -> bool:
     least_correlation = 0.5 if profile.is_whole else 0.85
     if abs(places @ ranks) <= least_correlation * len(rows) * places.std() * ranks.std():
         return False
-    sizes = np.maximum(np.bincount(y[rows]), 1)
-    place, rank = (each - (np.bincount(y[rows], each) / sizes)[y[rows]] for each in (places, ranks))
+    # A class may stand in several blocks, each a subtype with a level of its own.
+    usual = pd.Series(y[rows]).rolling(9, center=True).median().bfill().ffill().to_numpy()
+    blocks = row_codes([np.cumsum(np.diff(usual, prepend=0) != 0), y[rows]])
+    place, rank = (
+        each - (np.bincount(blocks, each) / np.bincount(blocks))[blocks] for each in (places, ranks)
+    )
     within, overall = place @ rank / (place @ place), places @ ranks / (places @ places)
     z = abs(place @ rank) / np.sqrt((place @ place) * max(rank @ rank, 1) / len(rows))
     return bool(z > 3.5 and 0.55 < within / overall < 1.4)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from swarmdx.audit.groups import row_codes
+from swarmdx.audit.groups import count, row_codes
 from swarmdx.audit.likeness import Measurements, is_continuous
 
 MIN_ROWS = 40
@@ -19,22 +19,31 @@ def identical_rows(columns: list[np.ndarray]) -> np.ndarray | None:
     then, and a copied row of measurements does not.
     """
     codes = row_codes(columns)
-    rows, sizes = len(codes), np.bincount(codes)
-    if len(sizes) == rows:
+    if count(codes) == (rows := len(codes)):
+        return None
+    # Tests are left undone together, and the little that remains of such rows is often equal.
+    measured = sum(~np.isnan(column) for column in columns)
+    codes = _apart(codes, measured < min(5, len(columns) / 2))
+    if len(sizes := np.bincount(codes)) == rows:
         return None
     rng = np.random.default_rng(0)
-    shuffled = row_codes([rng.permutation(column) for column in columns]).max() + 1
+    shuffled = count(row_codes([rng.permutation(column) for column in columns]))
     copies = rows - len(sizes)
     all_copied = len(columns) >= 5 and 50 < len(sizes) < 0.6 * shuffled and np.mean(sizes == 1) < 0.1
+    # Where signs go together, "none of them" and "all of them" are common without any copying.
+    scattered = copies - np.sum(np.sort(sizes)[-2:] - 1)
     if not (
         all_copied
         or copies > 10_000 * identical_by_chance(columns)
-        or (copies > 3 * (rows - shuffled) + 15 and _outnumber_near_twins(columns))
+        or (scattered > 3 * (rows - shuffled) + 15 and _outnumber_near_twins(columns))
     ):
         return None
     # A pattern that a twentieth of the table shares, such as "all normal", is many patients and no copy.
-    common = sizes[codes] > max(20, rows // 20)
-    return pd.factorize(np.where(common, len(sizes) + np.arange(rows), codes))[0]
+    return _apart(codes, sizes[codes] > max(20, rows // 20))
+
+
+def _apart(codes: np.ndarray, alone: np.ndarray) -> np.ndarray:
+    return pd.factorize(np.where(alone, len(codes) + np.arange(len(codes)), codes))[0]
 
 
 def _outnumber_near_twins(columns: list[np.ndarray]) -> bool:

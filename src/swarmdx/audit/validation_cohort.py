@@ -1,5 +1,6 @@
 """New patients whose outcome is known, on whom a model can be judged."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -19,6 +20,8 @@ from swarmdx.tables.categories import LevelMatcher
 from swarmdx.tables.rules import Rules
 from swarmdx.tables.schema import Outcome, Schema
 from swarmdx.tables.sources import Source
+
+_PREDICTED = re.compile(r"probability(_.+)?|prediction|notes")
 
 
 def read_cohort(
@@ -54,6 +57,9 @@ def read_cohort(
     counted = outcomes.rows_left_out(labels, y, table.rows)
 
     table, y, roles = table.take(known), y[known], find_roles(table, given, against)
+    # What `predict` added follows from the measurements, and so says nothing of whose rows they are.
+    added = {at for at, name in enumerate(table.names) if _PREDICTED.fullmatch(name)} - {*new.indices, target}
+    roles = replace(roles, drop=added, allow=added)
     columns = sort_columns(table, given, roles)
     if unreadable := [each for index in roles.against for each in columns.profiles[index].parsed.problems]:
         raise InputError(*unreadable)

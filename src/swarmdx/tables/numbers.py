@@ -32,6 +32,9 @@ _OPEN_ENDED = re.compile(
     r"(?:(?:or|and) (?:more|less|older|over|above|under)|及?以[上下]))",
     re.IGNORECASE,
 )
+_LIMIT_IN_WORDS = re.compile(
+    r"^((less|more|greater) than|under|over|below|above|[小大低高]于) ?(?=\d)", re.IGNORECASE
+)
 _GROUPED = re.compile(
     r"(?P<whole>[1-9]\d{0,2}(?P<mark>[.,' ])\d{3}(?:(?P=mark)\d{3})*|[1-9]\d?(?:,\d\d)+,\d{3})"
     r"(?:(?!(?P=mark))(?P<decimal>[.,])(?P<fraction>\d+))?"
@@ -57,9 +60,9 @@ class Number(NamedTuple):
 
 def parse_number(text: str) -> Number | None:
     """The number in a cell, if it holds one."""
-    if len(text) > 80 or text[:1].isalpha():
+    if len(text) > 80 or (text[:1].isalpha() and not _LIMIT_IN_WORDS.match(text)):
         return None
-    text = tidy(unicodedata.normalize("NFKC", text.translate(_TYPOGRAPHY)))
+    text = tidy(unicodedata.normalize("NFKC", _LIMIT_IN_WORDS.sub("<", text).translate(_TYPOGRAPHY)))
     band = _OPEN_ENDED.fullmatch(text)
     found = _NUMBER.fullmatch(band.expand(r">\1\2\3") if band else text)
     if found is None:

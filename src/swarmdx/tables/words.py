@@ -26,6 +26,7 @@ NOT_DONE_OR_DETECTED = vocabulary("nd|n.d|n/d")
 NOT_DETECTED = vocabulary(
     "not detected|none detected|target not detected|tnd|undetected|undetectable|not detectable|negative|neg"
     "|absent|never|bdl|blq|bql|lod|<lod|< lod|<loq|< loq|<lloq|below lod|below loq|below detection"
+    "|blod|<llod|non-detectable|nondetectable|non-detect|nicht nachweisbar|no detectado|non détecté"
     "|below detection limit|below limit of detection|未检出|未检测到|低于检测限|低于检测下限|阴性"
 )
 # No number, but a label like any other among words.
