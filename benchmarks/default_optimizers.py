@@ -106,12 +106,15 @@ if __name__ == "__main__":
     wanted = sys.argv[1:] or ("auto", "svc", "selector")
     with threadpool_limits(1):
         if "auto" in wanted:
-            report("auto", # The other five have up to thousands of columns, on which the selector is slow.
-SELECTOR_PANEL = [name for name in PANEL if name not in ("DBCD", "DLBCL", "NSBCD", "chop", "vdv")]
-AUTO_DEFAULT, FEW, auto_scores(FEW))
+            report("auto", AUTO_DEFAULT, FEW, auto_scores(FEW))
         if "svc" in wanted:
             report(
                 "SwarmSVC", SwarmSVC().optimizer, [*OPTIMIZERS], estimator_scores(tuned_svm, [*OPTIMIZERS])
             )
         if "selector" in wanted:
-            report("SwarmSelector", SwarmSelector().optimizer, FEW, estimator_scores(chosen_features, FEW, SELECTOR_PANEL))
+            report(
+                "SwarmSelector",
+                SwarmSelector().optimizer,
+                FEW,
+                estimator_scores(chosen_features, FEW, SELECTOR_PANEL),
+            )
