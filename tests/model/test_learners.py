@@ -38,8 +38,11 @@ def test_bumps_agree_with_scikit_learn(kind, kernel, rng):
 
 
 @pytest.mark.parametrize("classes", [2, 3])
-@pytest.mark.parametrize("patients", [1, 5])
-def test_shallow_trees_score_as_deep_ones_do(classes, patients, clinic_model, rng):
+@pytest.mark.parametrize(("patients", "product_cells"), [(1, 0), (1, 10**9), (5, 0)])
+def test_shallow_trees_score_as_deep_ones_do(
+    classes, patients, product_cells, clinic_model, rng, monkeypatch
+):
+    monkeypatch.setattr("swarmdx.model.learners.trees._PRODUCT_CELLS", product_cells)
     model = clinic_model("boosting", classes)
     (member,) = model.function.members
     trees, rows = member.learner, member.inputs(model.function.encoder.transform(model.background))

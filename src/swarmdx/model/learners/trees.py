@@ -70,14 +70,10 @@ class Trees(Learner, kind="trees"):
             passed = self._subsets_passed(X[rows], paths).reshape(len(others), -1)
             # A leaf that no patient or no background row can reach adds nothing.
             is_live = np.logical_and(passed.any(axis=1), reachable)
-            if len(X) == 1 and is_live.sum() * len(masks) < _PRODUCT_CELLS:  # all masks in one product
-                subset, leaf = np.divmod(np.flatnonzero(is_live), leaves)
-                reached = (own[leaf] == subset.astype(np.uint8)[:, None]).astype(np.float32)
-                scores[:, 0] = np.tensordot(reached.T, others[is_live, :, None] * values[leaf, None], 1)
-                continue
-            lives = [
-                place[is_live[place]] for place in own.T.astype(np.intp, "C") * leaves + np.arange(leaves)
-            ]
+            if len(X) == 1:
+                scores[:, 0] = _sums_for_one(own, is_live, others, values)
+                break
+            lives = _live_places(own, is_live)
             for output, of_leaves in enumerate(values.T):
                 weighted = others * np.tile(of_leaves, 2**depth)[:, None]
                 for mask, live in enumerate(lives):
@@ -142,6 +138,24 @@ class Trees(Learner, kind="trees"):
             passed = (X.T[self.column[nodes]] > self.cut[nodes, None]) == above[:, None]
             subsets = np.concatenate([subsets, subsets & passed])
         return subsets
+
+
+def _live_places(own: np.ndarray, is_live: np.ndarray) -> list[np.ndarray]:
+    """For each mask, the live ones of its rows in the table of subsets by leaves."""
+    places = own.T.astype(np.intp, "C") * len(own) + np.arange(len(own))
+    return [each[is_live.take(each)] for each in places]
+
+
+def _sums_for_one(own: np.ndarray, is_live: np.ndarray, others: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """(masks, background rows, outputs) for a lone patient, who passes every live subset."""
+    subset, leaf = np.divmod(np.flatnonzero(is_live), len(own))
+    reached, values = others[is_live].astype(np.float32), values[leaf]
+    if len(leaf) * own.shape[1] < _PRODUCT_CELLS // values.shape[1]:  # all masks in one product
+        taken = (own[leaf] == subset.astype(np.uint8)[:, None]).astype(np.float32)
+        return np.tensordot(taken.T, reached[:, :, None] * values[:, None], 1)
+    among_live = is_live.cumsum() - 1
+    lives = map(among_live.take, _live_places(own, is_live))
+    return np.array([reached.take(live, axis=0).T @ values.take(live, axis=0) for live in lives])
 
 
 @dataclass(frozen=True, eq=False)
