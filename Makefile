@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet
-CATALOGUE := --directory src/swarmdx/locale --domain swarmdx --locale zh
+CATALOGUE := src/swarmdx/locale/zh/LC_MESSAGES/swarmdx
 
 .PHONY: demo test lint messages verify bench accuracy
 
@@ -18,10 +18,12 @@ lint: .venv/.dev
 	$(BIN)/lint-imports
 
 # Bring the Chinese catalogue up to date with the source. Translate its empty entries, then run this again.
+# `pybabel compile` would take a text such as "5% of" for a format, and fail.
 messages: .venv/.dev
 	$(BIN)/pybabel -q extract -F pyproject.toml --no-location --add-comments Translators: -w 110 -o .venv/swarmdx.pot src
-	$(BIN)/pybabel -q update -i .venv/swarmdx.pot $(CATALOGUE) -w 110 --no-fuzzy-matching --ignore-obsolete --ignore-pot-creation-date
-	$(BIN)/pybabel compile $(CATALOGUE) --statistics
+	$(BIN)/pybabel -q update -i .venv/swarmdx.pot -o $(CATALOGUE).po -l zh -w 110 --no-fuzzy-matching --ignore-obsolete --ignore-pot-creation-date
+	$(BIN)/python -c "from babel.messages import mofile, pofile; \
+	    mofile.write_mo(open('$(CATALOGUE).mo', 'wb'), pofile.read_po(open('$(CATALOGUE).po', 'rb')))"
 
 # Long simulations, fuzzing, clean installs and the full reproductions; then the engine with every index checked.
 verify: .venv/.dev
