@@ -44,8 +44,14 @@ def test_many_aucs_at_once():
     rng = np.random.default_rng(0)
     y, risks = np.arange(60) % 3, rng.dirichlet(np.ones(3), (4, 60))
     expected = [reference.roc_auc_score(y, each, multi_class="ovr") for each in risks]
-    assert metrics.macro_aucs(y, risks) == pytest.approx(expected)
-    assert metrics.macro_aucs(y, risks.round(1))[0] == pytest.approx(metrics.macro_auc(y, risks[0].round(1)))
+    assert metrics.macro_aucs(y, risks)[0] == pytest.approx(expected)
+    assert metrics.macro_aucs(y, risks.round(1))[0][0] == pytest.approx(
+        metrics.macro_auc(y, risks[0].round(1))
+    )
+    case = y == 1
+    placed = metrics.placements(case, risks[0, :, 1])
+    delong = sum(placed[side].var(ddof=1) / side.sum() for side in (case, ~case))
+    assert np.square(metrics.macro_aucs(case, risks[:1, :, :2])[1]).sum() == pytest.approx(delong)
 
 
 def test_lowess():

@@ -119,6 +119,7 @@ def test_dates_that_could_be_read_either_way_are_asked_about(clinic):
         ("ill=1", "by their outcome"),
         ("30", "between 0 and 1"),
         ("0.004", "fewer than two classes"),
+        ("0.97", "7 rows that hold_out leaves"),
         ("absent.csv", "is not a file"),
     ],
 )
@@ -151,3 +152,8 @@ def test_a_held_out_centre_is_not_one_patient(clinic, quick_study):
     table = clinic(300).assign(site=np.repeat(list("ABCDE"), 60))
     result = quick_study(table, group="site", hold_out="site=E").result
     assert (len(result.centres.each), result.hold_out.data.patients) == (4, 60)
+
+
+def test_a_fault_in_the_validation_cohort_is_said_to_lie_there(clinic, quick_study):
+    with pytest.raises(InputError, match=r"(?s)'age'.*concerns the validation cohort"):
+        quick_study(clinic(), hold_out=clinic(90, seed=1).drop(columns="age"))

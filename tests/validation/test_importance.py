@@ -13,7 +13,11 @@ def test_it_agrees_with_scikit_learn():
     y = (rng.random(200) < expit(X @ [2, 1, 0])).astype(int)
     model = LogisticRegression().fit(X, y)
     ours = np.mean(
-        [permutation_importance(model.predict_proba, X, y, np.arange(3), seed) for seed in range(20)], axis=0
+        [
+            permutation_importance(model.predict_proba, X, y, np.arange(200), np.arange(3), seed)[0]
+            for seed in range(20)
+        ],
+        axis=0,
     )
     theirs = reference(model, X, y, scoring="roc_auc", n_repeats=20, random_state=0).importances_mean
     assert ours == pytest.approx(theirs, abs=0.02)
@@ -30,6 +34,6 @@ def test_its_cost_is_capped_and_it_still_finds_the_signal():
         return np.column_stack([expit(-rows[:, 432]), expit(rows[:, 432])])
 
     tried = promising_columns(X, y, np.arange(1000), np.arange(500))
-    falls = permutation_importance(probabilities, X[1000:], y[1000:], tried, 0)
+    falls, _ = permutation_importance(probabilities, X[1000:], y[1000:], np.arange(1000), tried, 0)
     assert tried[falls != 0].tolist() == [432]
     assert sum(predicted) <= MOST_ROWS * (MOST_COLUMNS + 1)

@@ -110,6 +110,7 @@ def test_a_small_panel_reports_sizes_frequencies_and_importance():
     assert results["panels"][2]["auc"] == results["metrics"]["auc"]
     assert {"age": 1, "marker": 1}.items() <= results["selection"]["frequencies"].items()
     assert next(iter(results["importance"])) == "marker"
+    assert 0.2 < results["importance"]["marker"]["low"] < results["importance"]["marker"]["high"] < 0.6
 
 
 def test_the_baselines_get_the_same_small_panel():

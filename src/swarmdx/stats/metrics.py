@@ -86,16 +86,24 @@ def macro_auc(y: np.ndarray, probabilities: np.ndarray) -> float:
     return float(defined_mean(np.array(each)))
 
 
-def macro_aucs(y: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
-    """`macro_auc` for many (n, k) sets of probabilities, on so few rows that all pairs can be formed."""
-    each = []
+def macro_aucs(y: np.ndarray, probabilities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`macro_auc` for many (n, k) sets of probabilities, and each row's part in its deviation, as by DeLong.
+
+    All pairs of rows are formed, so there must be few.
+    """
+    aucs, terms = [], np.zeros(probabilities.shape[:2])
     for code in judged_classes(probabilities.shape[2]):
-        cases, controls = probabilities[:, y == code, code, None], probabilities[:, None, y != code, code]
-        net = np.count_nonzero(cases > controls, axis=(1, 2)) - np.count_nonzero(
-            cases < controls, axis=(1, 2)
-        )
-        each.append(0.5 + ratio(net, 2 * cases.shape[1] * controls.shape[2]))
-    return defined_mean(np.array(each))
+        case = y == code
+        if case.any() and not case.all():
+            cases, controls = probabilities[:, case, code, None], probabilities[:, None, ~case, code]
+            signs = (cases > controls).view(np.int8) - (cases < controls).view(np.int8)
+            for side, net in ((case, signs.mean(axis=2)), (~case, signs.mean(axis=1))):
+                size = net.shape[1]
+                terms[:, side] += (
+                    (net - net.mean(axis=1, keepdims=True)) / 2 / max(size * (size - 1), 1) ** 0.5
+                )
+            aucs.append(0.5 + net.mean(axis=1) / 2)
+    return ratio(np.sum(aucs, axis=0) + np.zeros(len(terms)), len(aucs)), terms / max(len(aucs), 1)
 
 
 def macro_brier(y: np.ndarray, probabilities: np.ndarray) -> float:

@@ -42,7 +42,7 @@ class FoldResult:
     columns: np.ndarray  # those used
     seconds: float
     record: TrainingRecord
-    importance: np.ndarray | None  # NaN for a column that was not tried
+    importance: np.ndarray | None  # each column's fall in AUC and its variance; NaN if not tried
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,9 +105,11 @@ def _run_fold(cohort: Cohort, task: Task, outcomes: np.ndarray, held_out: np.nda
         importance = None
         if task.importance and not results:
             tried = promising_columns(cohort.X, outcomes, training[trained.rows], trained.columns)
-            falls = permutation_importance(trained.function.probabilities, trained.inputs(X), y, tried, seed)
-            importance = np.full(X.shape[1], np.nan)
-            importance[trained.columns[tried]] = falls
+            falls = permutation_importance(
+                trained.function.probabilities, trained.inputs(X), y, cohort.patients[held_out], tried, seed
+            )
+            importance = np.full((2, X.shape[1]), np.nan)
+            importance[:, trained.columns[tried]] = falls
         inner_rows, inner = trained.inner
         results.append(
             FoldResult(

@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 from msgspec import structs
 
-from swarmdx.audit.dataset import Dataset, find_groups
+from swarmdx.audit.dataset import Dataset, find_groups, load_dataset
 from swarmdx.audit.validation_cohort import read_cohort
 from swarmdx.errors import InputError
-from swarmdx.findings import NOTE, WARNING, Finding
+from swarmdx.findings import NOTE, STOP, WARNING, Finding
 from swarmdx.messages import message, plural, quoted
 from swarmdx.settings import FitSettings
 from swarmdx.stats.clusters import count_patients
@@ -27,6 +27,7 @@ from swarmdx.validation.result.procedure import Split
 from swarmdx.validation.split_rule import OPERATOR, apply_rule, refusal
 
 _SHARE = re.compile(r"(\d*\.?\d+)\s*(%?)")
+_CLASS_TOO_SMALL = ("small-class", "one-class")
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,12 +87,37 @@ def set_aside(table: Table, settings: FitSettings) -> tuple[Table, SetAside]:
     return table.take(~held_out), SetAside(table.take(held_out), split, tuple(findings))
 
 
+def load_development(table: Table, aside: SetAside | None, settings: FitSettings) -> Dataset:
+    """Audit the development rows. If it is the split that leaves a class too small, say so."""
+    try:
+        return load_dataset(
+            table,
+            settings,
+            against=settings.against,
+            split_by=aside.column if aside else None,
+            folds=settings.folds,
+        )
+    except InputError as error:
+        if not (aside and aside.split and any(each.code in _CLASS_TOO_SMALL for each in error.findings)):
+            raise
+        cause = message(
+            "Those counts are of the {count:,} rows that {--hold-out} leaves for development. Hold out "
+            "fewer patients, or none.",
+            count=len(table),
+        )
+        raise InputError(*error.findings, Finding("bad-hold-out", STOP, cause, aside.column)) from None
+
+
 def read_held_out(aside: SetAside, dataset: Dataset, settings: FitSettings) -> HeldOut:
     """Read and check the cohort, so that a fault in it stops the study before the long work."""
     if aside.split is None:
         # The other file's layout is found afresh, as `evaluate` would find it.
         settings = settings.changed(dict.fromkeys(("sheet", "encoding", "header", "separator")))
-    cohort = _read(aside.source, dataset, settings)
+    try:
+        cohort = _read(aside.source, dataset, settings)
+    except InputError as error:
+        where = message("That concerns the validation cohort, which {--hold-out} sets aside.")
+        raise InputError(*error.findings, Finding("bad-hold-out", STOP, where, aside.column)) from None
     shared, findings = np.zeros(len(cohort.y), dtype=bool), list(aside.findings)
     if aside.split is None:
         shared, findings = shared_patients(dataset, cohort)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from swarmdx.stats.clusters import variance_of_sum
 from swarmdx.stats.metrics import class_separation, defined_mean, macro_aucs
 
 MOST_ROWS = 200  # held-out rows used in each fold, shared equally among the classes
@@ -16,21 +17,24 @@ def permutation_importance(
     probabilities: Callable[[np.ndarray], np.ndarray],
     X: np.ndarray,
     y: np.ndarray,
+    patients: np.ndarray,
     tried: np.ndarray,
     seed: int,
 ) -> np.ndarray:
-    """The fall in AUC for each of the columns `tried`."""
+    """(2, columns `tried`): the fall in AUC, and its variance."""
     rng = np.random.default_rng(seed)
-    X, y = _some_rows(X, y, rng)
-    intact = macro_aucs(y, probabilities(X)[None])
+    rows = _some_rows(y, rng)
+    X, y, patients = X[rows], y[rows], np.unique(patients[rows], return_inverse=True)[1]
+    intact, intact_terms = macro_aucs(y, probabilities(X)[None])
     falls = []
     for batch in np.array_split(tried, min(len(tried) * X.size // BATCH_CELLS + 1, len(tried))):
         copies = np.tile(X, (len(batch), 1, 1))
         for copy, column in zip(copies, batch, strict=True):
             rng.shuffle(copy[:, column])
         risks = probabilities(copies.reshape(-1, X.shape[1])).reshape(len(batch), len(X), -1)
-        falls.append(intact - macro_aucs(y, risks))
-    return np.concatenate(falls)
+        aucs, terms = macro_aucs(y, risks)
+        falls.append([intact - aucs, [variance_of_sum(each, patients) for each in intact_terms - terms]])
+    return np.hstack(falls)
 
 
 def promising_columns(X: np.ndarray, y: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
@@ -46,12 +50,11 @@ def promising_columns(X: np.ndarray, y: np.ndarray, rows: np.ndarray, columns: n
     return np.argsort(-explained, kind="stable")[:MOST_COLUMNS]
 
 
-def _some_rows(X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+def _some_rows(y: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Rows drawn by class. The AUC does not depend on prevalence, so a rare class can be kept whole."""
     if len(y) <= MOST_ROWS:
-        return X, y
+        return np.arange(len(y))
     codes = np.unique(y)
-    rows = np.concatenate(
+    return np.concatenate(
         [rng.permutation(np.flatnonzero(y == code))[: MOST_ROWS // len(codes)] for code in codes]
     )
-    return X[rows], y[rows]

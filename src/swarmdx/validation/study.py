@@ -15,10 +15,11 @@ from swarmdx.stats.calibration import cox_snell, squared_errors
 from swarmdx.stats.design import max_cox_snell, permutation_p, riley_sizes, stability
 from swarmdx.stats.discrimination import auc_estimate
 from swarmdx.stats.estimates import Estimate, defined
-from swarmdx.stats.intervals import fold_difference
+from swarmdx.stats.intervals import fold_difference, normal_interval
 from swarmdx.stats.metrics import defined_mean
 from swarmdx.stats.predictions import Predictions
 from swarmdx.stats.prevalence import shift_risk
+from swarmdx.stats.training_noise import paired_factor
 from swarmdx.validation.against import ScoreRisks, learn_scores
 from swarmdx.validation.assessment import Evidence, assess, model_summary
 from swarmdx.validation.explanation import explain_model
@@ -112,14 +113,12 @@ def _procedure(dataset: Dataset, settings: FitSettings) -> Procedure:
 
 def _importance(own: CrossValidation, names: tuple[str, ...]) -> dict[str, Estimate]:
     """A column counts as 0 in a fold that did not try it, and is left out if none did."""
-    falls = np.array([fold.importance for fold in own.folds])
-    tried = np.flatnonzero(~np.isnan(falls).all(axis=0))
-    falls = np.nan_to_num(falls[:, tried])
-    found = {}
-    for at in np.argsort(-falls.mean(axis=0), kind="stable")[:MOST_COLUMNS]:
-        fall = fold_difference(falls[:, at], own.predictions.n_folds)
-        found[names[tried[at]]] = Estimate(fall.value, fall.low, fall.high, fall.note)
-    return found
+    by_fold = np.array([fold.importance for fold in own.folds])
+    tried = np.flatnonzero(~np.isnan(by_fold[:, 0]).all(axis=0))
+    falls, variances = np.nan_to_num(by_fold[..., tried]).mean(axis=0)
+    variances *= paired_factor(own.predictions) / own.predictions.n_folds  # repeats add no patients
+    order = np.argsort(-falls, kind="stable")[:MOST_COLUMNS]
+    return {names[tried[at]]: normal_interval(falls[at], variances[at]) for at in order}
 
 
 def _selection(own: CrossValidation, names: tuple[str, ...]) -> Selection | None:

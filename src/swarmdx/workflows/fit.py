@@ -10,7 +10,7 @@ import msgspec
 import pandas as pd
 from msgspec import structs
 
-from swarmdx.audit.dataset import Dataset, load_dataset
+from swarmdx.audit.dataset import Dataset
 from swarmdx.engine.first_run import compile_side_by_side
 from swarmdx.messages import language
 from swarmdx.model.archive import archive_bytes
@@ -34,7 +34,7 @@ from swarmdx.validation.assessment import Evidence
 from swarmdx.validation.external import hold_out_evidence, hold_out_result
 from swarmdx.validation.findings import require_two_classes
 from swarmdx.validation.folds import make_cohort
-from swarmdx.validation.hold_out import HeldOut, read_held_out, set_aside
+from swarmdx.validation.hold_out import HeldOut, load_development, read_held_out, set_aside
 from swarmdx.validation.nested import validate
 from swarmdx.validation.prediction_files import prediction_files, prediction_table
 from swarmdx.validation.recognition import TrainingSample, model_key
@@ -181,13 +181,7 @@ def _read(source: Source, settings: FitSettings) -> tuple[Dataset, HeldOut | Non
     labels = read_labels(settings.labels, table.names)
     if settings.hold_out is not None:
         table, aside = set_aside(table, settings)
-    dataset = load_dataset(
-        table,
-        settings,
-        against=settings.against,
-        split_by=aside.column if aside else None,
-        folds=settings.folds,
-    )
+    dataset = load_development(table, aside, settings)
     require_two_classes(dataset.classes, prevalence=settings.prevalence, against=settings.against)
     check_demands(settings, len(dataset.classes), len(set(dataset.keep)))
     check_scores(dataset)
