@@ -246,6 +246,11 @@ def test_patients_that_show_but_cannot_be_made_out_are_asked_about(visits, load,
     assert load(table, group="none").groups is None
 
 
+@pytest.mark.parametrize(("rows_each", "patients"), [(20, 30), (30, 40)])
+def test_long_runs_of_one_patients_rows_are_asked_about(visits, stops, rows_each, patients):
+    assert stops(visits(rows_each, patients, noise=0.35)[0]) == [("hidden-patients", None)]
+
+
 @pytest.mark.parametrize("seed", range(12))
 def test_separate_patients_with_correlated_rounded_columns_are_not_grouped(load, seed):
     rng = np.random.default_rng(seed)

@@ -128,11 +128,8 @@ def _classify(
     except InputError as error:
         return None, labels.codes if 2 <= len(labels.names) <= MAX_CLASSES else None, list(error.findings)
     y = labels.classes_by(outcome)
-    return (
-        outcome,
-        y,
-        [*outcomes.merged_labels(labels, outcome, settings), *outcomes.rows_left_out(labels, y, rows)],
-    )
+    merged = outcomes.merged_labels(labels, outcome, settings)
+    return outcome, y, [*merged, *outcomes.rows_left_out(labels, y, rows)]
 
 
 def _doubts(columns: Columns) -> Iterator[Finding]:

@@ -98,9 +98,7 @@ def load_dataset(
     return replace(
         as_dataset(audit, X, Schema(columns, audit.outcome, whole.reading), findings),
         keep=tuple(map(list(features).index, audit.roles.keep)),
-        left_out={
-            whole.names[index]: reason.value for index, reason in sorted(audit.columns.left_out.items())
-        },
+        left_out={whole.names[at]: reason.value for at, reason in sorted(audit.columns.left_out.items())},
     )
 
 

@@ -84,10 +84,8 @@ def lacking_features(table: Table, left_out: dict[int, Reason], roles: Roles) ->
                 column=quoted(table.names[index]),
             )
             yield Finding("useless-column", STOP, cause, table.names[index])
-    if (
-        len(left_out) < len(table.names) - (roles.target is not None)
-        or Reason.UNREADABLE in left_out.values()
-    ):
+    remaining = len(table.names) - len(left_out) - (roles.target is not None)
+    if remaining > 0 or Reason.UNREADABLE in left_out.values():
         return
     gone = [
         message("{column} ({reason})", column=quoted(table.names[index]), reason=reason.value)

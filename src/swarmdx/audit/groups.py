@@ -14,12 +14,16 @@ def first_rows(codes: np.ndarray) -> np.ndarray:
     return np.flatnonzero(~pd.Series(codes).duplicated())
 
 
+def set_apart(codes: np.ndarray, alone: np.ndarray) -> np.ndarray:
+    """The same grouping, but with each row that is marked `alone` in a group by itself."""
+    return pd.factorize(np.where(alone, len(codes) + np.arange(len(codes)), codes))[0]
+
+
 def joined(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The finest grouping in which rows that are together in either stay together."""
-    if first.max() + 1 == len(first):
+    if (offset := count(first)) == len(first):
         return pd.factorize(second)[0]
-    offset = first.max() + 1
-    return pd.factorize(components(first, offset + second, offset + second.max() + 1)[first])[0]
+    return pd.factorize(components(first, offset + second, offset + count(second))[first])[0]
 
 
 def row_codes(columns: list[np.ndarray]) -> np.ndarray:

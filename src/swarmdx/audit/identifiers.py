@@ -5,7 +5,7 @@ from enum import Enum
 
 import numpy as np
 
-from swarmdx.audit.profiles import Profile, centile
+from swarmdx.audit.profiles import Profile, centile, interquartile_range
 from swarmdx.messages import message
 from swarmdx.tables.headers import placeholder
 from swarmdx.tables.text_columns import FEW_VALUES
@@ -112,8 +112,7 @@ def _nearly_all_differ(profile: Profile) -> bool:
 
 def _is_flat(profile: Profile) -> bool:
     """Whether the values fill their range evenly. A measurement thins out towards its ends."""
-    ordered = profile.ordered
-    return bool(centile(ordered, 0.75) - centile(ordered, 0.25) > 0.35 * (ordered[-1] - ordered[0]))
+    return bool(interquartile_range(profile.ordered) > 0.35 * (profile.ordered[-1] - profile.ordered[0]))
 
 
 def _judge_name(profile: Profile, is_first: bool) -> Reason | None:

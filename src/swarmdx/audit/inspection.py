@@ -131,11 +131,10 @@ def _column(audit: Audit, index: int) -> ColumnSummary:
         return ColumnSummary(index + 1, name, "outcome", None, "category", blank, len(counts), levels=levels)
     profile, reason = audit.columns.profiles[index], audit.columns.left_out.get(index)
     # The values of an ID, a date or a remark point to patients.
-    is_shown = (
-        profile.distinct and index not in audit.columns.seeming and index not in audit.grouping.identifiers
-    )
-    counts = (
-        np.bincount(profile.ordered.astype(np.intp)) if is_shown and not profile.is_number else np.zeros(0)
+    is_private = index in audit.columns.seeming or index in audit.grouping.identifiers
+    is_shown = profile.distinct and not is_private
+    counts = np.bincount(
+        profile.ordered.astype(np.intp) if is_shown and not profile.is_number else np.zeros(0, int)
     )
     return ColumnSummary(
         number=index + 1,

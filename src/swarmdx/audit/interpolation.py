@@ -46,9 +46,7 @@ def _interpolated_share(measurements: Measurements, rows: np.ndarray, patients: 
     neighbours = nearest(standardised, probes, min(NEIGHBOURS, len(rows) - 1))[0]
     # In units of each column's last digit, rounding moves a row off its line by no more than this.
     tolerance = 0.5 * np.sqrt(points.shape[1])
-    arms = (points[neighbours] - points[probes, None]) / np.array(
-        [_last_digit(column) for column in points.T]
-    )
+    arms = (points[neighbours] - points[probes, None]) / np.array(list(map(_last_digit, points.T)))
     # Short arms line up by chance, and so do visits that were filled in between a patient's own.
     usable = np.count_nonzero(np.abs(arms) > 2, axis=2) >= max(2, points.shape[1] / 3)
     usable &= patients[rows[neighbours]] != patients[rows[probes], None]

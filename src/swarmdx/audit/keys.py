@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from swarmdx.audit.features import Columns
-from swarmdx.audit.groups import joined
+from swarmdx.audit.groups import joined, set_apart
 from swarmdx.audit.identifiers import ID_REASONS, Reason, could_be_numbering, has_id_name
 from swarmdx.audit.likeness import Evidence, Likeness
 from swarmdx.audit.profiles import Profile
@@ -99,9 +99,7 @@ def _keys_of(table: Table, index: int, profile: Profile, seeming: Reason | None,
 
 
 def _group_codes(values: np.ndarray) -> np.ndarray:
-    codes, distinct = pd.factorize(values)
-    codes[codes < 0] = len(distinct) + np.arange(np.count_nonzero(codes < 0))
-    return codes
+    return set_apart(pd.factorize(values)[0], np.isnan(values))
 
 
 def _exact(table: Table, index: int, profile: Profile, is_id: bool) -> tuple[tuple[str, ...], np.ndarray]:

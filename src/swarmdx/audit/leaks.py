@@ -53,13 +53,8 @@ def find_leaks(
     # Tables are often sorted by class, which would break ties in the outcome's favour.
     rows = np.random.default_rng(0).permutation(len(y))
     rows = rows[: max(MAX_ROWS, 200 * len(y) // max(np.bincount(y).min(), 1))]
-    sample = Sample(
-        y[rows],
-        patients[rows],
-        len(outcomes.classes),
-        len(np.unique(patients[rows])) / len(rows),
-        len(features),
-    )
+    patients_per_row = len(np.unique(patients[rows])) / len(rows)
+    sample = Sample(y[rows], patients[rows], len(outcomes.classes), patients_per_row, len(features))
     signs = {index: _examine(profile, rows, sample, outcomes) for index, profile in features.items()}
     for index in follow_row_order(features, y, patients):
         how = message(
@@ -132,11 +127,8 @@ def _examine(profile: Profile, rows: np.ndarray, sample: Sample, outcomes: Outco
 def _is_plainly_honest(profile: Profile, values: np.ndarray, sample: Sample) -> bool:
     """A quick exit for most columns of a wide table: complete, continuous and alike in every class."""
     ordered = profile.ordered
-    if (
-        len(ordered) < len(profile.values)
-        or not profile.is_number
-        or profile.distinct <= max(MAX_CODES, len(values) / 4)
-    ):
+    is_continuous = profile.is_number and profile.distinct > max(MAX_CODES, len(values) / 4)
+    if not is_continuous or len(ordered) < len(profile.values):
         return False
     step = len(ordered) // 7
     if (ordered[step:] == ordered[:-step]).any():  # one value is common

@@ -81,9 +81,7 @@ class Likeness:
     def __init__(self, measurements: Measurements, rows: int) -> None:
         self._y = measurements.y
         self._indices = measurements.spread_out(MAX_REFERENCES)
-        self._is_category = np.array(
-            [index in measurements.categories for index in self._indices], dtype=bool
-        )
+        self._is_category = np.isin(self._indices, list(measurements.categories))
         self._columns = [measurements.columns[index] for index in self._indices]
         rng = np.random.default_rng(0)
         sample = rng.permutation(rows)[:2000]

@@ -93,6 +93,17 @@ def nearest_share_outcome(points: np.ndarray, y: np.ndarray) -> float:
     return float(gain / max(error, 1e-9)) if gain > max(0.1, 0.6 * above_chance) else 0.0
 
 
+def stand_in_long_runs(points: np.ndarray, y: np.ndarray) -> bool:
+    """Whether rows come in long runs of one outcome, far more alike than the rest of their class."""
+    if points.shape[1] < 3 or len(y) < 200 or not 5 <= np.count_nonzero(np.diff(y)) < len(y) / 10:
+        return False
+    pairs = [np.abs(points[lag:] - points[:-lag])[y[lag:] == y[:-lag]] for lag in (1, 50, 100)]
+    if min(map(len, pairs)) < 20:
+        return False
+    near, far, further = (each.mean() for each in pairs)
+    return bool(near < 0.5 * far and far > 0.8 * further)  # in a sorted table, likeness goes on fading
+
+
 def next_share_outcome(points: np.ndarray, y: np.ndarray) -> bool:
     """Whether rows stand in short runs that are alike and share their outcome.
 

@@ -117,10 +117,15 @@ def unknown_codes(labels: Labels, settings: OutcomeSettings) -> list[Finding]:
         codes=list(map(quoted, odd)),
     )
     remedies = (
-        remedy(message("Leave out those rows."), missing=[f"{labels.column}={name}" for name in odd]),
+        leave_out_rows(labels.column, odd),
         remedy(message("Keep them, if every label is a real outcome."), categorical=[labels.column]),
     )
     return [Finding("outcome-code", STOP, cause, labels.column, tuple(odd), remedies)]
+
+
+def leave_out_rows(column: str, labels: list[str]) -> Remedy:
+    """The remedy for labels that are no outcome."""
+    return remedy(message("Leave out those rows."), missing=[f"{column}={label}" for label in labels])
 
 
 def classify(labels: Labels, settings: OutcomeSettings) -> Outcome:
@@ -178,10 +183,8 @@ def no_values(labels: Labels) -> Message:
 
 def two_classes(labels: Labels, settings: OutcomeSettings) -> Outcome:
     """The classes that `positive` and `negative` ask for. Given both, other labels have no class."""
-    positive, negative = (
-        labels.find(settings.positive, "positive"),
-        labels.find(settings.negative, "negative"),
-    )
+    positive = labels.find(settings.positive, "positive")
+    negative = labels.find(settings.negative, "negative")
     if both := [name for name in positive if name in negative]:
         cause = message(
             "The label {label} is given to both {--positive} and {--negative}.", label=quoted(both[0])
@@ -267,12 +270,9 @@ def small_classes(
         )
     names, remedies = tuple(outcome.classes[at] for at in small), []
     if size - len(small) >= 2:
-        remedies = [
-            remedy(
-                message("Leave out those classes."), missing=[f"{outcome.column}={name}" for name in names]
-            ),
-            _one_against_rest(outcome.classes[counts.argmax()]),
-        ]
+        entries = [f"{outcome.column}={name}" for name in names]
+        leave_out = remedy(message("Leave out those classes."), missing=entries)
+        remedies = [leave_out, _one_against_rest(outcome.classes[counts.argmax()])]
     return [Finding("small-class", STOP, cause, outcome.column, names, tuple(remedies))]
 
 

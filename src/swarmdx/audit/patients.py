@@ -93,7 +93,8 @@ def ungrouped_patients(measurements: Measurements, grouping: Grouping, roles: Ro
     rows = first_rows(grouping.together)[:MAX_ROWS]
     points, y = neighbours.continuous_points(measurements, rows), measurements.y[rows]
     z = neighbours.nearest_share_outcome(points, y)
-    is_clear = z > 4.8 or (not grouping.identifiers and neighbours.next_share_outcome(points, y))
+    in_runs = neighbours.next_share_outcome(points, y) or neighbours.stand_in_long_runs(points, y)
+    is_clear = z > 4.8 or (in_runs and not grouping.identifiers)
     if not is_clear and z < 3.3:
         return
     text = message(

@@ -58,3 +58,8 @@ def count_distinct(ordered: np.ndarray) -> int:
 def centile(ordered: np.ndarray, share: float) -> float:
     """The value of a sorted array with this share of the others below it."""
     return float(ordered[int(share * (len(ordered) - 1))])
+
+
+def interquartile_range(ordered: np.ndarray) -> float:
+    """The width of the middle half of a sorted array."""
+    return centile(ordered, 0.75) - centile(ordered, 0.25)

@@ -45,16 +45,13 @@ class Sample:
         expected = np.outer(counts.sum(axis=1), counts.sum(axis=0)) / counts.sum()
         seen = counts > 0
         evidence = (counts[seen] * np.log(counts[seen] / expected[seen])).sum() * self.patients_per_row
-        return bool(
-            evidence - (len(counts) - 1) * (counts.shape[1] - 1) > np.log(self.columns / FALSE_ALARMS)
-        )
+        parameters = (len(counts) - 1) * (counts.shape[1] - 1)
+        return bool(evidence - parameters > np.log(self.columns / FALSE_ALARMS))
 
 
 def by_cut_offs(sample: Sample, codes: np.ndarray) -> float:
     """Cut the sorted column into one block a class, in the order of the classes' mean ranks."""
-    order = (
-        np.bincount(sample.y, weights=codes, minlength=sample.classes) / np.maximum(sample.sizes, 1)
-    ).argsort()
+    order = np.argsort(np.bincount(sample.y, codes, sample.classes) / np.maximum(sample.sizes, 1))
     blocks = np.empty_like(codes)
     blocks[codes.argsort(kind="stable")] = np.repeat(order, sample.sizes[order])
     share = sample.errors_removed(np.count_nonzero(blocks == sample.y))

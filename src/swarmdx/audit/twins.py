@@ -1,9 +1,10 @@
 """Rows that are exactly equal, in every column or in those that are fixed for a patient, beyond chance."""
 
-import numpy as np
-import pandas as pd
+from collections.abc import Iterable
 
-from swarmdx.audit.groups import count, row_codes
+import numpy as np
+
+from swarmdx.audit.groups import count, row_codes, set_apart
 from swarmdx.audit.likeness import Measurements, is_continuous
 
 MIN_ROWS = 40
@@ -22,8 +23,8 @@ def identical_rows(columns: list[np.ndarray]) -> np.ndarray | None:
     if count(codes) == (rows := len(codes)):
         return None
     # Tests are left undone together, and the little that remains of such rows is often equal.
-    measured = sum(~np.isnan(column) for column in columns)
-    codes = _apart(codes, measured < min(5, len(columns) / 2))
+    measured = np.sum([~np.isnan(column) for column in columns], axis=0)
+    codes = set_apart(codes, measured < min(5, len(columns) / 2))
     if len(sizes := np.bincount(codes)) == rows:
         return None
     rng = np.random.default_rng(0)
@@ -39,18 +40,12 @@ def identical_rows(columns: list[np.ndarray]) -> np.ndarray | None:
     ):
         return None
     # A pattern that a twentieth of the table shares, such as "all normal", is many patients and no copy.
-    return _apart(codes, sizes[codes] > max(20, rows // 20))
-
-
-def _apart(codes: np.ndarray, alone: np.ndarray) -> np.ndarray:
-    return pd.factorize(np.where(alone, len(codes) + np.arange(len(codes)), codes))[0]
+    return set_apart(codes, sizes[codes] > max(20, rows // 20))
 
 
 def _outnumber_near_twins(columns: list[np.ndarray]) -> bool:
     """Shuffling overlooks correlation. By chance, a twin one step off is as likely as an exact one."""
-    codes = np.array(
-        [np.unique(column[:MAX_ROWS], return_inverse=True)[1] for column in columns[:MAX_COLUMNS]]
-    )
+    codes = _steps(column[:MAX_ROWS] for column in columns[:MAX_COLUMNS])
     codes = codes[_without_derived(codes, list(range(len(codes))))]
     return _twins(codes, None) >= 2 * _twins(codes, int(codes.max(axis=1).argmax()))
 
@@ -68,9 +63,7 @@ def fixed_columns(measurements: Measurements, rows: np.ndarray) -> list[int]:
     rows, indices = rows[:MAX_ROWS], measurements.spread_out(MAX_COLUMNS)
     if len(rows) < MIN_ROWS or len(indices) < 2:
         return []
-    codes = np.array(
-        [np.unique(measurements.columns[index][rows], return_inverse=True)[1] for index in indices]
-    )
+    codes = _steps(measurements.columns[index][rows] for index in indices)
     chosen = _columns_that_match(codes)
     if len(chosen) < 2 or (twins := _twins(codes[chosen], None)) < 0.15 * len(rows):
         return []
@@ -80,6 +73,11 @@ def fixed_columns(measurements: Measurements, rows: np.ndarray) -> list[int]:
         return []
     near = max(_twins(codes[needed], needed.index(at)) for at in ordered)
     return [indices[at] for at in chosen] if twins > 1.5 * near + 20 else []
+
+
+def _steps(columns: Iterable[np.ndarray]) -> np.ndarray:
+    """Each value's place among its column's different values."""
+    return np.array([np.unique(column, return_inverse=True)[1] for column in columns])
 
 
 def _without_derived(codes: np.ndarray, chosen: list[int]) -> list[int]:

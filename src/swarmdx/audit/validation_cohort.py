@@ -13,7 +13,7 @@ from swarmdx.audit.outcomes import NO_CLASS, Labels
 from swarmdx.audit.patients import group_rows
 from swarmdx.audit.roles import find_roles
 from swarmdx.errors import InputError
-from swarmdx.findings import STOP, Finding, remedy
+from swarmdx.findings import STOP, Finding
 from swarmdx.messages import listing, message, quoted
 from swarmdx.settings import EvaluateSettings, TableSettings
 from swarmdx.tables.categories import LevelMatcher
@@ -45,12 +45,10 @@ def read_cohort(
         raise InputError(Finding("no-target", STOP, cause, outcome.column))
     # A second table need not have the columns that were dropped from, or kept in, the first.
     given = replace(settings.part(TableSettings), target=table.names[target], drop=(), keep=(), allow=())
-    given = replace(
-        given, categorical=tuple(name for name in given.categorical if table.named(name) is not None)
-    )
-    labels = outcomes.read_labels(
-        table, target, outcome.missing + Rules.of(table, given).missing_in(target), given
-    )
+    present = tuple(name for name in given.categorical if table.named(name) is not None)
+    given = replace(given, categorical=present)
+    missing = outcome.missing + Rules.of(table, given).missing_in(target)
+    labels = outcomes.read_labels(table, target, missing, given)
     y = labels.classes_by(_match_labels(labels, outcome, given))
     if not (known := y != NO_CLASS).any():
         raise labels.refusal("no-outcome", outcomes.no_values(labels))
@@ -76,9 +74,8 @@ def _match_labels(labels: Labels, outcome: Outcome, settings: TableSettings) -> 
             raise InputError(
                 message("{--positive} and {--negative} do not apply to a model of more than two classes.")
             )
-        if labels.column not in settings.categorical and (
-            questions := outcomes.unknown_codes(labels, settings)
-        ):
+        questions = outcomes.unknown_codes(labels, settings)
+        if questions and labels.column not in settings.categorical:
             raise InputError(*(replace(each, remedies=each.remedies[:1]) for each in questions))
         return outcomes.two_classes(labels, settings)
     matcher, classes = LevelMatcher(outcome.labels, outcome.aliases), list(outcome.labels.values())
@@ -91,8 +88,6 @@ def _match_labels(labels: Labels, outcome: Outcome, settings: TableSettings) -> 
             unseen=listing(map(quoted, unseen)),
             known=listing(map(quoted, outcome.labels)),
         )
-        leave_out = remedy(
-            message("Leave out those rows."), missing=[f"{labels.column}={name}" for name in unseen]
-        )
-        raise labels.refusal("unseen-label", cause, *([leave_out] if len(unseen) < len(codes) else []))
+        remedies = [outcomes.leave_out_rows(labels.column, unseen)] if len(unseen) < len(codes) else []
+        raise labels.refusal("unseen-label", cause, *remedies)
     return replace(outcome, labels={name: classes[code] for name, code in codes.items() if code is not None})

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from swarmdx.audit.profiles import Profile, centile, count_distinct
+from swarmdx.audit.profiles import Profile, centile, count_distinct, interquartile_range
 from swarmdx.findings import STOP, WARNING, Finding, Remedy, remedy
 from swarmdx.messages import listing, message, plural, quoted
 from swarmdx.tables.rules import ruled_out
@@ -52,7 +52,7 @@ _QUANTITIES = (
 )
 _QUALIFIERS = r"((patient|baseline|serum|plasma|blood|fasting|total|resting) )*"
 _UNITS = r"( (in|years?|yrs?|y|岁|bpm|mm|hg|mmhg|kg|lbs?|cm|m|2|[mμu]?g|[mμu]?mol|meq|d?l))*"
-_NAMES = [re.compile(f"{_QUALIFIERS}({quantity.name}){_UNITS}") for quantity in _QUANTITIES]
+_NAMED = {re.compile(f"{_QUALIFIERS}({quantity.name}){_UNITS}"): quantity for quantity in _QUANTITIES}
 _OFTEN_ZERO = re.compile(
     r".*\b(dose|dosage|packs?|cig\w*|smok\w*|alcohol|duration|years?|months?|weeks?|days?|hours?|minutes?|count"
     r"|number|score|loss|gain|change|urine|urinary|size|volume|percent|stenosis|cost|income|age)\b.*"
@@ -82,25 +82,19 @@ def without_impossible(profile: Profile) -> tuple[Profile, list[Finding]]:
 
 def _quantity_of(profile: Profile) -> _Quantity | None:
     """What a column measures, if its values bear out its name. An age in months would not."""
-    quantity = next(
-        (each for each, name in zip(_QUANTITIES, _NAMES, strict=True) if name.fullmatch(profile.words)), None
-    )
+    quantity = next((each for name, each in _NAMED.items() if name.fullmatch(profile.words)), None)
     if quantity is None:
         return None
     ordered = profile.ordered
     bulk = ordered[(ordered > 0) & (ordered <= (quantity.ceiling or math.inf))]
-    if len(bulk) < max(MIN_VALUES, len(ordered) / 2) or count_distinct(bulk) <= (
-        4 if quantity.ceiling else FEW_VALUES
-    ):
+    is_coded = count_distinct(bulk) <= (4 if quantity.ceiling else FEW_VALUES)
+    if is_coded or len(bulk) < max(MIN_VALUES, len(ordered) / 2):
         return None
     middle = centile(bulk, 0.5)
     nears_ceiling = quantity.ceiling and centile(bulk, 0.99) > 0.88 * quantity.ceiling
     nears_zero = centile(bulk, 0.05) < 0.3 * middle and not quantity.can_be_zero
-    return (
-        None
-        if nears_ceiling or nears_zero or not quantity.usual[0] <= middle <= quantity.usual[1]
-        else quantity
-    )
+    is_usual = quantity.usual[0] <= middle <= quantity.usual[1]
+    return quantity if is_usual and not (nears_ceiling or nears_zero) else None
 
 
 def doubtful_values(profile: Profile, *, only_codes: bool) -> Iterator[Finding]:
@@ -131,10 +125,8 @@ def doubtful_values(profile: Profile, *, only_codes: bool) -> Iterator[Finding]:
 
 def count_as_missing(name: str, values: tuple[str, ...]) -> Remedy:
     """The remedy for values that mean "not measured"."""
-    return remedy(
-        message("Count it as missing, if that is what it means."),
-        missing=[f"{name}={value}" for value in values],
-    )
+    advice = message("Count it as missing, if that is what it means.")
+    return remedy(advice, missing=[f"{name}={value}" for value in values])
 
 
 def _real(name: str) -> Remedy:
@@ -143,7 +135,7 @@ def _real(name: str) -> Remedy:
 
 def _code_finding(name: str, codes: list[float], count: int, rows: int) -> Finding:
     values = tuple(map(number_text, sorted(codes)))
-    facts = {"column": quoted(name), "values": list(values)}
+    facts, blank = {"column": quoted(name), "values": list(values)}, count_as_missing(name, values)
     # A base excess of -9 is real, and one stray code changes little.
     if count >= max(3, rows / 100) and any(code > 0 or code < -50 for code in codes):
         text = message(
@@ -152,16 +144,14 @@ def _code_finding(name: str, codes: list[float], count: int, rows: int) -> Findi
             count=count,
             **facts,
         )
-        return Finding(
-            "missing-code", STOP, text, name, values, (count_as_missing(name, values), _real(name))
-        )
+        return Finding("missing-code", STOP, text, name, values, (blank, _real(name)))
     text = plural(
         "{column}: {values}, in {count:,} row, stands apart and may be a code for 'not known'. It was kept.",
         "{column}: {values}, in {count:,} rows, stands apart and may be a code for 'not known'. It was kept.",
         count,
         **facts,
     )
-    return Finding("doubtful-code", WARNING, text, name, values, (count_as_missing(name, values),))
+    return Finding("doubtful-code", WARNING, text, name, values, (blank,))
 
 
 def _wild_finding(name: str, ordered: np.ndarray, low: float | None, high: float | None) -> Finding:
@@ -209,9 +199,7 @@ def _is_cut_off(code: float, rest: np.ndarray, count: int, sign: int) -> bool:
         return code > 1 or gap > 3 * np.median(np.diff(np.unique(rest)))
     if code < 100:  # 99 is also an age, and 9 a lab value
         return gap > 2 * span
-    return gap > span or (
-        count >= 3 and gap > 3 * (centile(rest, 0.75) - centile(rest, 0.25)) and gap > 0.3 * span
-    )
+    return gap > span or (count >= 3 and gap > max(0.3 * span, 3 * interquartile_range(rest)))
 
 
 def _zero_stands_apart(ordered: np.ndarray) -> bool:
@@ -232,18 +220,13 @@ def _fence(ordered: np.ndarray) -> float | None:
         return None
     tail = ordered[int(0.85 * (len(ordered) - 1)) :]
     reach, gaps = tail[:-1] - middle, np.diff(tail)
-    is_skewed = middle > 0 and high - middle > 1.5 * (middle - low)
-    apart = (
-        gaps > np.maximum(10 * spread, 4 * reach)
-        if is_skewed
-        else gaps > np.maximum(1.2 * spread, 1.5 * reach)
-    )
-    if not is_skewed:
-        apart |= (reach + gaps > 12 * spread) & (gaps > 0)
+    if middle > 0 and high - middle > 1.5 * (middle - low):  # skewed, as markers are
+        apart = gaps > np.maximum(10 * spread, 4 * reach)
+    else:
+        apart = (gaps > np.maximum(1.2 * spread, 1.5 * reach)) | ((reach + gaps > 12 * spread) & (gaps > 0))
     if not apart.any():
         return None
     below, above = tail[apart.argmax() :][:2].tolist()
     target = min((below + above) / 2, below + 2 * (below - low))
-    return next(
-        (end for digits in range(1, 17) if below < (end := float(f"{target:.{digits}g}")) < above), below
-    )
+    rounded = (float(f"{target:.{digits}g}") for digits in range(1, 17))
+    return next((end for end in rounded if below < end < above), below)
