@@ -61,13 +61,17 @@ def extracted(tmp_path_factory):
 @pytest.fixture(scope="module")
 def calls():
     """Each call in the source that takes a template: where it is, its templates, and its keywords."""
-    return [
-        (f"{path.name}:{node.lineno}", node.args[: TEMPLATES_TAKEN[node.func.id]], node.keywords)
-        for path in (ROOT / "src").rglob("*.py")
-        for node in ast.walk(ast.parse(path.read_bytes()))
-        if isinstance(node, ast.Call) and getattr(node.func, "id", None) in TEMPLATES_TAKEN
-        if path.name != "messages.py"
-    ]
+    found = []
+    for path in (ROOT / "src").rglob("*.py"):
+        nodes = [node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Call)]
+        # A citation gives its message the numbers of tables and figures.
+        cited = {node.args[0]: node.keywords for node in nodes if getattr(node.func, "id", "") == "Citation"}
+        found += [
+            (f"{path.name}:{node.lineno}", node.args[:taken], node.keywords + cited.get(node, []))
+            for node in nodes
+            if (taken := TEMPLATES_TAKEN.get(getattr(node.func, "id", ""))) and path.name != "messages.py"
+        ]
+    return found
 
 
 def test_every_message_is_translated_and_none_is_left_over(extracted, translated):
@@ -93,11 +97,11 @@ def test_every_template_is_a_literal_that_babel_finds(calls, extracted):
 
 
 def test_every_placeholder_is_given_its_value(calls):
-    """A template without any values is a constant, to be `filled` later. A `Citation` fills in {table}."""
+    """A template without any values is a constant, to be `filled` later."""
     for place, templates, keywords in calls:
         given = {keyword.arg for keyword in keywords} | ({"count"} if len(templates) == 2 else set())
         wanted = {name for template in templates for name in re.findall(r"\{(\w+)", template.value)}
-        assert not keywords or None in given or wanted - {"table"} <= given, place
+        assert not keywords or None in given or wanted <= given, place
 
 
 def test_messages_name_only_real_options(extracted):

@@ -78,7 +78,8 @@ def warm_up(until: Callable[[], bool]) -> None:
     """Run a tiny study, and give up as soon as a real one is waiting."""
     from swarmdx.report.study.pages import study_files
     from swarmdx.settings.commands import FitSettings
-    from swarmdx.workflows.fit import demo_table, fit
+    from swarmdx.workflows.demo_table import demo_table
+    from swarmdx.workflows.fit import fit
 
     def give_way(*counts: int) -> None:
         if until():

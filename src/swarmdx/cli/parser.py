@@ -97,7 +97,7 @@ COMMANDS = {
         message("Compare optimisers on test functions."),
         "--out DIR",
         settings.BenchmarkSettings,
-        "--optimizer gwo,woa,pso --runs 3 --out benchmark",
+        "--optimizer gwo,woa,pso --function F1-F4 --runs 5 --out benchmark",
         takes_study_file=True,
     ),
 }

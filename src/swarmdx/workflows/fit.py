@@ -42,9 +42,9 @@ from swarmdx.validation.result.study import FitResult
 from swarmdx.validation.study import development_evidence, fit_result, important_columns
 from swarmdx.validation.subgroups import partitions
 from swarmdx.validation.tasks import Progress
+from swarmdx.workflows.demo_table import DEMO_NAME, DEMO_TABLE, demo_table
 from swarmdx.workflows.output import MODEL, PRIVATE_COHORT, Outputs, check_folder, start_folder, write_folder
 
-DEMO_NAME, DEMO_TABLE = "Wisconsin Diagnostic Breast Cancer", "wisconsin.csv"
 CALCULATOR = "calculator.html"
 
 
@@ -126,14 +126,6 @@ def fit(
     if out:
         found.save(out, overwrite=overwrite)
     return found
-
-
-def demo_table() -> pd.DataFrame:
-    """The breast-cancer table that ships with scikit-learn."""
-    from sklearn.datasets import load_breast_cancer
-
-    source = load_breast_cancer(as_frame=True)
-    return source.data.assign(diagnosis=source.target_names[source.target])
 
 
 def demo(

@@ -37,7 +37,7 @@ async def new_study(request: Request, name: str, workspace: TheWorkspace) -> Res
 
 @router.post("/demo")
 def demo_study(workspace: TheWorkspace) -> Response:
-    from swarmdx.workflows.fit import DEMO_TABLE, demo_table  # slow to import, and seldom needed
+    from swarmdx.workflows.demo_table import DEMO_TABLE, demo_table  # pandas is slow to import
 
     choices = {"language": current_language(), "target": "diagnosis", "positive": ["malignant"]}
     name = _("Demo: Wisconsin breast cancer")
