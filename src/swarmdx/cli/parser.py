@@ -178,7 +178,7 @@ def build_parser(words: Collection[str]) -> argparse.ArgumentParser:
 def _add_arguments(parser: argparse.ArgumentParser, command: Command) -> None:
     for name in command.arguments:
         metavar, count, text = _ARGUMENTS[name]
-        parser.add_argument(name, metavar=metavar, nargs=count, help=str(text))  # type: ignore[arg-type]
+        parser.add_argument(name, metavar=metavar, nargs=count, help=str(text))
     if command.takes_study_file:
         text = message("Take the table and the options from this study.toml. Flags override it.")
         parser.add_argument("--settings", metavar="FILE", help=str(text))

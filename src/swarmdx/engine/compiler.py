@@ -8,9 +8,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from numba import config, njit
+import numba
+from numba import njit
 from numba.core import event
 
+_CONFIG: Any = numba.config  # its names are made as it loads, so type checkers cannot see them
 # Without its runtime (_nrt) numba counts no references, which would cost more than a short kernel's work.
 _OPTIONS: dict[str, Any] = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
 
@@ -57,12 +59,12 @@ class _LightOptimisation(event.Listener):
         self._earlier: list[Any] = []
 
     def on_start(self, compiling: event.Event) -> None:
-        self._earlier.append(config.OPT)
+        self._earlier.append(_CONFIG.OPT)
         if compiling.data["dispatcher"].py_func.__module__.startswith(__package__):
-            config.OPT = type(config.OPT)(1)
+            _CONFIG.OPT = type(_CONFIG.OPT)(1)
 
     def on_end(self, _compiling: event.Event) -> None:
-        config.OPT = self._earlier.pop()
+        _CONFIG.OPT = self._earlier.pop()
 
 
 event.register("numba:compile", _LightOptimisation())
