@@ -42,8 +42,8 @@ from swarmdx.engine.steps import FAR, GATHER_LIMIT, Round, settling_gap, take_st
 
 # Up to this many rows a round may step on the cached kernel rows themselves, so the cache must hold them all.
 DIRECT_LIMIT = TAG_LIMIT
-# Up to this many rows, gathering never pays.
-_SMALL = 600
+# Up to this many rows, gathering never pays. It pays later in the short runs that settle only signs.
+_SMALL, _SMALL_FOR_SIGNS = 128, 600
 
 
 class Problem(NamedTuple):
@@ -64,6 +64,7 @@ def solve(
     """Optimise from the problem's coefficients, in place. Return the intercept and the number of steps."""
     n = len(kernel.cache.slot_of)
     steps, goal = 0, tolerance
+    small = _SMALL_FOR_SIGNS if signs_only else _SMALL
     while True:
         top, bottom = _extremes(problem)
         gap, middle = top - bottom, (top + bottom) / 2
@@ -74,13 +75,11 @@ def solve(
             return _intercept(problem, top, bottom), steps
         room = min(2 * n // 5, GATHER_LIMIT)
         count = (
-            n
-            if n <= _SMALL
-            else _choose_members(problem, work, top, bottom, room if n <= DIRECT_LIMIT else n)
+            n if n <= small else _choose_members(problem, work, top, bottom, room if n <= DIRECT_LIMIT else n)
         )
         direct = count > room and n <= DIRECT_LIMIT
         # A crowded round only narrows the gap, so that the next can choose fewer and better rows.
-        stop = max(0.9 * goal, (0.15 if count > room and n > _SMALL else 1e-4) * min(gap, 2.0))
+        stop = max(0.9 * goal, (0.15 if count > room and n > small else 1e-4) * min(gap, 2.0))
         watching = signs_only and (direct or count <= GATHER_LIMIT)
         if direct:
             count = n

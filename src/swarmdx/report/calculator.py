@@ -23,16 +23,13 @@ NOTICE = message(
 )
 MOST_EXPLAINED_COLUMNS = 120  # beyond this a browser would hang while it works out what moved the risk
 
-_SCRIPTED_LEARNERS = ("linear", "curves", "bumps", "trees", "network", "points")  # in scoring.js
 _SHOWN_MEASURES = ("auc", "sensitivity", "specificity", "ppv", "npv", "accuracy")
 
 
 def calculator_html(model: Model, labels: Labels) -> str | None:
     """One offline file. None for a model that holds patients, or that the script cannot score."""
     arithmetic = export(model)
-    if arithmetic is None or arithmetic["link"]["kind"] != "softmax":
-        return None
-    if any(member["learner"]["kind"] not in _SCRIPTED_LEARNERS for member in arithmetic["members"]):
+    if arithmetic is None:
         return None
     if len(model.features) <= MOST_EXPLAINED_COLUMNS:
         rows = model.background.tolist()
