@@ -88,7 +88,7 @@ def svc_ratio(name, peers, seeds, **settings):
 
 def svc():
     ratios = {name: svc_ratio(name, svc_peers(), SEEDS) for name in FIVE}
-    yield summary("`SwarmSVC.fit`, against the faster of scikit-learn and intelex", ratios)
+    yield summary("`SwarmSVC` against scikit-learn, or intelex where that is faster", ratios)
     others = {name: svc_ratio(name, [SVC], SEEDS[:1]) for name in ("CTG, 3 classes", "Hypothyroid", "Colon")}
     yield summary("The same on multi-class, rare-outcome and wide tables", others)
 
