@@ -98,10 +98,13 @@ def test_every_template_is_a_literal_that_babel_finds(calls, extracted):
 
 def test_every_placeholder_is_given_its_value(calls):
     """A template without any values is a constant, to be `filled` later."""
+    unfilled = []
     for place, templates, keywords in calls:
         given = {keyword.arg for keyword in keywords} | ({"count"} if len(templates) == 2 else set())
         wanted = {name for template in templates for name in re.findall(r"\{(\w+)", template.value)}
-        assert not keywords or None in given or wanted <= given, place
+        if keywords and None not in given and wanted - given:
+            unfilled.append((place, wanted - given))
+    assert unfilled == []
 
 
 def test_messages_name_only_real_options(extracted):

@@ -42,18 +42,24 @@ def linear_model(specification: Specification, view: View) -> list[Block]:
         return []
     table = _coefficient_table(specification, view)
     if len(equations) == 1:
-        opening = message(
-            "The risk of “{case}” follows from this equation, whose coefficients are in {table}.",
-            case=view.class_name(equations[0].outcome),
+        opening = Citation(
+            message(
+                "The risk of “{case}” follows from this equation, whose coefficients are in {table}.",
+                case=view.class_name(equations[0].outcome),
+            ),
+            table=table,
         )
     else:
-        opening = message(
-            "Each column of {table} gives one class's log-odds against “{reference}”, whose own are 0. The "
-            "risks follow from them.",
-            reference=view.class_name(equations[0].against),
+        opening = Citation(
+            message(
+                "Each column of {table} gives one class's log-odds against “{reference}”, whose own are 0. The "
+                "risks follow from them.",
+                reference=view.class_name(equations[0].against),
+            ),
+            table=table,
         )
     blocks: list[Block] = [
-        Paragraph([Citation(opening, table=table)]),
+        Paragraph([opening]),
         Code(_formula(equations, view)),
         table,
     ]
