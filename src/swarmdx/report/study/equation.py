@@ -52,8 +52,8 @@ def linear_model(specification: Specification, view: View) -> list[Block]:
     else:
         opening = Citation(
             message(
-                "Each column of {table} gives one class's log-odds against “{reference}”, whose own are 0. The "
-                "risks follow from them.",
+                "Each column of {table} gives one class's log-odds against “{reference}”, whose own are 0. "
+                "The risks follow from them.",
                 reference=view.class_name(equations[0].against),
             ),
             table=table,
